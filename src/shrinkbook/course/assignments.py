@@ -3,7 +3,8 @@
 import shutil
 from pathlib import Path
 
-MASTERS = Path(__file__).with_name("masters")
+# Resolved, since the website leaves out the solutions by comparing paths with this.
+MASTERS = Path(__file__).resolve().with_name("masters")
 
 
 def names(masters: Path = MASTERS) -> list[str]:
