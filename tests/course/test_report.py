@@ -57,3 +57,15 @@ def test_a_large_ring_is_not_taken_for_a_common_answer(solutions):
     ring = {f"s{n:02}": source.replace("= 1\n", f"= {n}\n") for n in range(40)}
     assert len(set(ring.values())) == 40
     assert groups(read_master(MASTERS / "1-ridge.ipynb"), **ring) == [list(ring)]
+
+
+def test_own_masters_are_graded_by_a_package_that_has_none(classroom, monkeypatch):
+    # The wheel from a website leaves the masters out.
+    glob = Path.glob
+    monkeypatch.setattr(
+        Path,
+        "glob",
+        lambda path, *a, **k: [] if path == MASTERS else glob(path, *a, **k),
+    )
+    classroom.submit("s1", *classroom.right)
+    assert classroom.grade()["s1"].score == 6

@@ -108,7 +108,7 @@ class Master:
 
     @property
     def private(self) -> bool:
-        return self.path.resolve().parent != MASTERS.resolve()
+        return self.path.resolve().parent != MASTERS
 
     @property
     def functions(self) -> list[str]:
@@ -154,6 +154,12 @@ def read_master(path: Path) -> Master:
     except (SyntaxError, ValueError, yaml.YAMLError) as error:
         raise ValueError(f"{path}: {error}") from error
     return master
+
+
+def public_master(name: str) -> Master | None:
+    """The book's own master of this name, if there is one and the package has it."""
+    path = MASTERS / f"{name}.ipynb"
+    return read_master(path) if path.is_file() else None
 
 
 def _parse(path: Path) -> Master:

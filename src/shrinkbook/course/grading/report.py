@@ -16,9 +16,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from shrinkbook.course.assignments import MASTERS, names
 from shrinkbook.course.grading.submission import code_answers
-from shrinkbook.course.master import Master, read_master
+from shrinkbook.course.master import Master, public_master
 from shrinkbook.course.results.pages import page
 from shrinkbook.course.results.roster import Roster
 
@@ -46,10 +45,8 @@ def report(master: Master, roster: Roster) -> str:
         if fault
     )
     works = {student.label: student.answers for student in roster.students}
-    if master.name in names():
-        works["(the public solutions)"] = _model(
-            read_master(MASTERS / master.path.name)
-        )
+    if public := public_master(master.name):
+        works["(the public solutions)"] = _model(public)
     if master.private:
         works["(your solutions)"] = _model(master)
     labels = {student.label for student in roster.students}

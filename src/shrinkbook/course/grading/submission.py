@@ -2,8 +2,7 @@
 
 import re
 
-from shrinkbook.course.assignments import MASTERS, names
-from shrinkbook.course.master import Master, read_master
+from shrinkbook.course.master import Master, public_master
 from shrinkbook.course.notebooks import Notebook, Ungradable
 
 WORD = re.compile(r"\w+|\S")
@@ -39,8 +38,9 @@ def code_to_mark(notebook: Notebook, master: Master) -> dict[int, str]:
 def _unasked(notebook: Notebook, master: Master) -> list[str]:
     """Name the master's questions that this copy did not ask, or asked differently."""
     asked = notebook.asked
-    if asked is None and notebook.private is False and master.name in names():
-        asked = list(read_master(MASTERS / master.path.name).wordings.values())
+    is_unstamped = asked is None and notebook.private is False  # from version 1
+    if is_unstamped and (public := public_master(master.name)):
+        asked = list(public.wordings.values())
     if asked is not None:
         return [name for name, words in master.wordings.items() if words not in asked]
     # With no record of its origin, go by its text, if no question's cell is gone.
