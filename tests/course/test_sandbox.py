@@ -4,7 +4,9 @@ Each probe is an expression that a submission evaluates. A control run without t
 sandbox shows that the probes can succeed.
 """
 
+import signal
 import socket
+import subprocess
 
 import pytest
 
@@ -120,6 +122,20 @@ def test_sleeping_is_stopped_by_the_clock(classroom, monkeypatch):
     result = classroom.grade()["s1"]
     assert result.notes == {"cell 1, line 2": "stopped after waiting 2 s for it"}
     assert result.score == 6
+
+
+def test_the_cause_of_a_stop_is_right_with_the_signals_of_windows(
+    classroom, monkeypatch
+):
+    monkeypatch.delattr(signal, "SIGPROF")
+    monkeypatch.setattr(subprocess.Popen, "kill", subprocess.Popen.terminate)
+    monkeypatch.setattr(Limits, "waiting", 2)
+    stops = "import os, time\ntime.sleep(60)\nos._exit(0)"
+    classroom.submit("s1", stops, *classroom.right)
+    assert classroom.grade(trusted=True)["s1"].notes == {
+        "cell 1, line 2": "stopped after waiting 2 s for it",
+        "cell 1, line 3": "Python crashed or was told to exit",
+    }
 
 
 def test_running_out_of_total_time_gives_no_score(classroom, monkeypatch):

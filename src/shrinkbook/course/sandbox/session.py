@@ -114,14 +114,20 @@ class Session:
         limits = self._sandbox.limits
         left = self._started + self._total - time.monotonic()
         waiting = max(limits.waiting, 60) if starting else limits.waiting
-        watchdog = threading.Timer(min(waiting, left), self._process.kill)
+        process, overdue = self._process, threading.Event()
+
+        def stop() -> None:
+            overdue.set()
+            process.kill()
+
+        watchdog = threading.Timer(min(waiting, left), stop)
         watchdog.start()
         try:
             yield
         except Ungradable:
             raise
         except (EOFError, OSError, *GARBLED) as error:
-            reason = self._cause_of_death()
+            reason = self._cause_of_death(overdue.is_set())
             self.close()
             if self._sandbox.closed:
                 raise CancelledError from error
@@ -132,16 +138,16 @@ class Session:
         finally:
             watchdog.cancel()
 
-    def _cause_of_death(self) -> str:
+    def _cause_of_death(self, was_overdue: bool) -> str:
         limits = self._sandbox.limits
+        if was_overdue:
+            return f"stopped after waiting {limits.waiting:g} s for it"
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(1)
         status = self._process.returncode
         if status is None:
             return "it sent back too much, or something other than arrays"
-        clock = getattr(signal, "SIGPROF", 0)
-        if status in (-clock, 128 + clock):  # bubblewrap reports the second
+        clock = getattr(signal, "SIGPROF", None)  # Windows has none
+        if clock and status in (-clock, 128 + clock):  # bubblewrap reports the second
             return f"stopped after {limits.seconds:g} s of computing; an endless loop?"
-        if status == -9:  # killed by the watchdog
-            return f"stopped after waiting {limits.waiting:g} s for it"
         return "Python crashed or was told to exit"
