@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from shrinkbook.estimators import PCA, Ridge, RidgeCV, TruncatedSVD
+from shrinkbook.estimators import PCA, Ridge, RidgeClassifier, RidgeCV, TruncatedSVD
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(40, 6)) * np.arange(1, 7)
@@ -59,6 +59,15 @@ def test_forward_and_repeated_splits_give_the_errors_of_a_grid_search(cv):
     ).fit(X, y)
     ours = RidgeCV(LAMS, cv=cv).fit(X, y)
     assert_allclose(ours.result_.mse, -search.cv_results_["mean_test_score"])
+
+
+@pytest.mark.parametrize("kind", [RidgeCV, RidgeClassifier])
+@pytest.mark.parametrize("form", [list, iter])
+def test_splits_by_label_are_refused_in_any_form(kind, form):
+    table = pd.DataFrame(X)[::-1]
+    pairs = form([(table.index[:30], table.index[30:])])
+    with pytest.raises(ValueError, match="could mean labels or positions"):
+        kind(cv=pairs).fit(table, y > 0)
 
 
 def test_groups_without_a_splitter_are_refused():

@@ -4,6 +4,7 @@ They follow scikit-learn's conventions, so `coef_` has one row per target. The f
 result of the function behind each one is kept in `result_`.
 """
 
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -32,6 +33,17 @@ def _require_some_weight(weights: Any) -> None:
         raise ValueError("sample_weight is all zero. Make one weight positive.")
 
 
+def _by_position(cv: Any, X: Any) -> Any:
+    """`cv`, refusing as it is read any (train, test) pair that may mean X's labels."""
+
+    def checked(pair: Any) -> Any:
+        for rows in pair if isinstance(pair, list | tuple) else ():
+            labels.require_positions(rows, X, "cv")
+        return pair
+
+    return map(checked, cv) if isinstance(cv, Iterator | list | tuple) else cv
+
+
 class _Estimator(base.BaseEstimator):
     """scikit-learn's own checks drop labels and masks, so ours come first."""
 
@@ -52,10 +64,10 @@ class _Estimator(base.BaseEstimator):
 
 
 class _Regressor(base.MultiOutputMixin, base.RegressorMixin, _Estimator):
-    def _training_rows(self, X: Any, y: Any, weights: Any) -> tuple[Any, Any, dict]:
+    def _training_rows(self, X: Any, y: Any, weights: Any, **checks: Any) -> tuple:
         """X and y as arrays, and the options that every ridge function takes."""
         labels.require_same_rows(X=X, y=y, sample_weight=weights)
-        X, y = self._fitted_rows(X, y, multi_output=True)
+        X, y = self._fitted_rows(X, y, multi_output=True, **checks)
         _require_some_weight(weights)
         options = {"standardize": self.standardize, "intercept": self.intercept}
         return X, y, options | {"weights": weights}
@@ -157,14 +169,9 @@ class RidgeCV(_Regressor):
         self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
     ) -> Self:
         """Choose λ and refit on all rows. `groups` goes to a splitter in `cv`."""
-        folds = self.cv
-        labels.require_same_rows(X=X, y=y, groups=groups, cv=folds)
-        for pair in folds if isinstance(folds, list | tuple) else ():
-            for rows in pair if isinstance(pair, list | tuple) else ():
-                labels.require_positions(rows, X, "cv")
-        X, y, options = self._training_rows(X, y, sample_weight)
-        if X.shape[0] == 1:
-            raise ValueError("X has only 1 sample. Cross-validation needs 2.")
+        labels.require_same_rows(X=X, y=y, groups=groups, cv=self.cv)
+        folds = _by_position(self.cv, X)
+        X, y, options = self._training_rows(X, y, sample_weight, ensure_min_samples=2)
         if hasattr(folds, "get_n_splits"):
             folds = folds.split(X, y, groups)
         elif groups is not None:
@@ -221,11 +228,12 @@ class RidgeClassifier(base.ClassifierMixin, _Estimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Choose λ, and fit to X of shape (n, p) and labels y of shape (n,)."""
         labels.require_same_rows(X=X, y=y, sample_weight=sample_weight, cv=self.cv)
+        folds = _by_position(self.cv, X)
         # scikit-learn checks the shape of y. Its values go to our function as given.
         blank = None if y is None else np.zeros(np.asarray(y).shape)
         X, _ = self._fitted_rows(X, blank)
         _require_some_weight(sample_weight)
-        options = {"folds": self.cv, "seed": self.seed, "standardize": self.standardize}
+        options = {"folds": folds, "seed": self.seed, "standardize": self.standardize}
         result = ridge_classifier(X, y, self.lams, weights=sample_weight, **options)
         self.result_, self.classes_, self.lam_ = result, result.classes, result.lam
         B, b = result.cv.best.coef.T, result.cv.best.intercept
