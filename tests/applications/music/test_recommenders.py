@@ -165,6 +165,21 @@ def test_weigh_goes_by_rows_in_any_format(form):
     np.testing.assert_array_equal(shares, [[0.25, 0.75], [0, 1]])
 
 
+@pytest.mark.parametrize("weighting", WEIGHTINGS)
+def test_weigh_takes_stored_zeros_and_repeats_as_the_dense_table_does(weighting):
+    counts = sparse.csr_array(([0.0, 1, 2, 4, 0], [0, 1, 1, 2, 0], [0, 4, 5]))
+    expected = [*WEIGHTINGS[weighting](np.array([[0.0, 3, 4]])), [0, 0, 0]]
+    weighted = music.weigh(counts, weighting)
+    np.testing.assert_allclose(weighted.toarray(), expected)
+    assert counts.data.tolist() == [0, 1, 2, 4, 0]
+
+
+@pytest.mark.parametrize("count", [-1, np.nan])
+def test_weigh_refuses_what_is_no_count(count):
+    with pytest.raises(ValueError, match="finite and not negative"):
+        music.weigh(np.array([[count, 2]]), "binary")
+
+
 def test_bad_fits(fit, random_plays):
     plays = random_plays(8, 6)
     with pytest.raises(ValueError, match="must be a Plays"):

@@ -33,7 +33,10 @@ def weigh(counts: sparse.csr_array, weighting: Weighting) -> sparse.csr_array:
             "counts must be an array such as plays.counts. It is a "
             f"{type(counts).__name__}."
         )
-    counts = sparse.csr_array(counts)
+    counts = sparse.csr_array(checks.as_floats(counts, "counts"))
+    if not checks.non_negative(counts.data, "counts").all():
+        counts = counts.copy()
+        counts.eliminate_zeros()  # a stored 0 is no play
     sizes = np.diff(counts.indptr)
     if weighting == "binary":
         values = np.ones(counts.nnz)
