@@ -59,6 +59,23 @@ def test_an_interrupted_copy_is_finished_and_keeps_edits(
     assert contents(copy) == contents(shipped) | {"book/index.ipynb": b"my edit"}
 
 
+def test_an_interrupted_assignment_from_a_site_wheel_is_copied_again(
+    shipped, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(sources, "MASTERS", tmp_path / "absent")
+    ready = shipped / sources.ASSIGNMENTS
+    sources.write_whole(ready / "1-ridge/1-ridge.ipynb", b"questions")
+
+    def stop(*paths, **options):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(shutil, "copyfile", stop)
+        sources.add_assignments(tmp_path / "mine")
+    sources.add_assignments(tmp_path / "mine")
+    assert contents(tmp_path / "mine") == contents(ready)
+
+
 def test_the_book_is_found_from_inside_but_another_book_is_not(small_book, tmp_path):
     assert local_book(small_book / "book") == small_book
     (tmp_path / "_config.yml").write_bytes(b"title: My blog")

@@ -12,14 +12,9 @@ import nbformat
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
 
-from shrinkbook.site.sources import (
-    ASSIGNMENTS,
-    SETTINGS,
-    add_assignments,
-    files_in,
-    write_whole,
-)
-from shrinkbook.site.wheel import wheel_name, write_wheel, zipped
+from shrinkbook.saving import write_whole, zipped
+from shrinkbook.site.sources import ASSIGNMENTS, SETTINGS, add_assignments, files_in
+from shrinkbook.site.wheel import wheel_name, write_wheel
 
 TEACHING = "book/reference/teaching"  # a book without this page has no assignments
 INSTALL = """\

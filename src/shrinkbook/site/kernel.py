@@ -15,8 +15,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
+from shrinkbook.saving import write_whole
 from shrinkbook.site import BookError, CellError
-from shrinkbook.site.sources import write_whole
 
 CELL_SECONDS = 600
 
@@ -34,7 +34,7 @@ def read_notebook(path: Path) -> NotebookNode:
 
 def write_notebook(notebook: NotebookNode, path: Path) -> None:
     """Write `notebook` to `path`, in full or not at all."""
-    write_whole(path, (nbformat.writes(notebook) + "\n").encode("utf-8"))
+    write_whole(path, (nbformat.writes(notebook) + "\n").encode("utf-8"), sync=True)
 
 
 def warns(cell: NotebookNode) -> bool:

@@ -19,9 +19,9 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
+from shrinkbook.saving import write_whole
 from shrinkbook.site.citations import TAG
 from shrinkbook.site.formulas import plain_formula
-from shrinkbook.site.sources import write_whole
 
 PASSAGE = (
     nodes.paragraph,

@@ -9,6 +9,7 @@ import shutil
 from pathlib import Path
 
 from shrinkbook.course import MASTERS, assign
+from shrinkbook.saving import whole_folder, write_whole
 from shrinkbook.site import BookError
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -29,14 +30,6 @@ def files_in(folder: Path) -> list[Path]:
         ]
         found += [Path(parent, name) for name in files if not name.startswith(".")]
     return sorted(found)
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Write `content` to `path`, in full or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_bytes(content)
-    draft.replace(path)
 
 
 def shipped_book() -> Path:
@@ -75,7 +68,8 @@ def add_assignments(folder: Path) -> None:
     # The wheel from a website has no masters, and brings the copies ready made.
     for ready in (shipped_book() / ASSIGNMENTS).glob("*"):
         if not (folder / ready.name).exists():
-            shutil.copytree(ready, folder / ready.name)
+            with whole_folder(folder / ready.name) as draft:
+                shutil.copytree(ready, draft)
 
 
 def copy_book(root: Path, target: Path) -> None:

@@ -2,14 +2,13 @@
 
 import base64
 import hashlib
-import io
-import zipfile
 from collections.abc import Mapping
 from importlib.metadata import distribution
 from pathlib import Path
 
 from shrinkbook.course import MASTERS
-from shrinkbook.site.sources import PACKAGE, files_in, write_whole
+from shrinkbook.saving import write_whole, zipped
+from shrinkbook.site.sources import PACKAGE, files_in
 
 WHEEL = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
@@ -17,17 +16,6 @@ WHEEL = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 def wheel_name() -> str:
     """The wheel's file name, from which pip reads the version."""
     return f"shrinkbook-{distribution('shrinkbook').version}-py3-none-any.whl"
-
-
-def zipped(files: Mapping[str, bytes]) -> bytes:
-    """A zip of `files`, with no dates, so that equal files give equal bytes."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in files.items():
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = 0o100644 << 16  # a file that all may read
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
 
 
 def write_wheel(folder: Path, book: Mapping[str, bytes] | None = None) -> Path:

@@ -239,6 +239,20 @@ def test_saving_keeps_the_colour_profile_and_drops_exif(through, tmp_path):
         assert not saved.getexif()
 
 
+def test_a_full_disk_leaves_the_old_picture_whole(tmp_path):
+    resource = pytest.importorskip("resource")
+    path, small = tmp_path / "mine.png", sb.compress_image(COLOUR, 2)
+    path.write_bytes(b"precious")
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (20, usual[1]))  # bytes in a file
+    try:
+        with pytest.raises(OSError, match="too large"):
+            small.save(path, overwrite=True)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"precious"]
+
+
 def test_saving_never_overwrites_unasked(tmp_path):
     path, small = tmp_path / "mine.png", sb.compress_image(COLOUR, 2)
     path.write_text("precious")

@@ -14,6 +14,7 @@ from shrinkbook.applications.images.levels import (
     to_srgb,
 )
 from shrinkbook.extras import require
+from shrinkbook.saving import write_whole
 
 Image = require("PIL.Image", "data")
 
@@ -33,14 +34,17 @@ def write_picture(
             f"{path.name} does not name a picture format. End it in .png or .jpg."
         )
     encode = _in_16_bits if pixels.dtype == np.uint16 else _in_8_bits
-    try:  # before the file is opened, so that a failure leaves an old one whole
+    try:
         encoded = encode(pixels, kind, profile)
     except (OSError, ValueError) as error:
         raise ValueError(
             f"{kind} cannot hold this picture ({error}). End {path.name} in .png."
         ) from error
+    if overwrite and path.exists():
+        write_whole(path, encoded, sync=True)
+        return
     try:
-        with path.open("wb" if overwrite else "xb") as file:
+        with path.open("xb") as file:
             file.write(encoded)
     except FileExistsError:
         raise FileExistsError(

@@ -22,9 +22,8 @@ from shrinkbook.course.platforms.downloads import Submission, opened
 from shrinkbook.course.platforms.files import only_notebook
 from shrinkbook.course.platforms.gradebook import Gradebook
 from shrinkbook.course.platforms.returns import return_name
-from shrinkbook.course.results import folder as files
 from shrinkbook.course.results.entries import Entries
-from shrinkbook.course.results.folder import MarksFolder
+from shrinkbook.course.results.folder import MarksFolder, store
 from shrinkbook.course.results.pages import number, page
 from shrinkbook.course.results.publish import publish
 from shrinkbook.course.results.roster import (
@@ -154,11 +153,11 @@ def _grade_one(
         written = written_answers(notebook, master) if master.written else {}
         answers = code_answers(notebook.code, master) | written
         for name, picture in notebook.pictures.items():
-            files.replace(folder.folder / name, picture)
+            store(folder.folder / name, picture)
         code = code_to_mark(notebook, master)
         saved = folder.records / f"{digest(rules, code)}.json"
         if not saved.exists():
-            files.replace(saved, json.dumps(vars(marker.mark(code))).encode())
+            store(saved, json.dumps(vars(marker.mark(code))).encode())
         result = Result(**json.loads(saved.read_bytes()))
     except Ungradable as reason:
         result = Result(status=str(reason))

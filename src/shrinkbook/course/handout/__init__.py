@@ -1,10 +1,10 @@
 """Turn master notebooks into student copies."""
 
-import tempfile
 from pathlib import Path
 
 from shrinkbook.course.assignments import MASTERS, names
 from shrinkbook.extras import require
+from shrinkbook.saving import whole_folder
 
 
 def assign(folder: Path, masters: Path = MASTERS) -> list[Path]:
@@ -19,9 +19,6 @@ def assign(folder: Path, masters: Path = MASTERS) -> list[Path]:
         require("otter", "course")
         from shrinkbook.course.handout.copies import write_copy
 
-        folder.mkdir(parents=True, exist_ok=True)
-        # A copy appears whole or not at all, since a second run would keep half of one.
-        with tempfile.TemporaryDirectory(prefix=".", dir=folder) as staging:
-            write_copy(masters / f"{name}.ipynb", Path(staging, name))
-            Path(staging, name).rename(folder / name)
+        with whole_folder(folder / name) as draft:  # a second run would keep half of it
+            write_copy(masters / f"{name}.ipynb", draft)
     return [folder / name for name in missing]

@@ -1,10 +1,9 @@
 """Name and wrap feedback so that a platform gives each file to the right student."""
 
-import io
 import json
-import zipfile
 
 from shrinkbook.course.platforms.downloads import Submission
+from shrinkbook.saving import zipped
 
 
 def return_name(student: Submission) -> str:
@@ -30,13 +29,3 @@ def wrapped(name: str, page: bytes, markdown: str) -> bytes:
         notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
         return json.dumps(notebook).encode()
     return page
-
-
-def zipped(files: dict[str, bytes]) -> bytes:
-    """The same files always give the same bytes, since none carries a date."""
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name, data in files.items():
-            entry = zipfile.ZipInfo(name.encode(errors="replace").decode())
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    return content.getvalue()

@@ -1,9 +1,7 @@
 """Write to the marks folder: whole files or none, and never over someone's edit."""
 
 import json
-import os
 import re
-import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from itertools import chain, count
@@ -11,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from shrinkbook.course.notebooks import digest
+from shrinkbook.saving import write_whole
 
 RECORDS = ".shrinkbook"
 VERSION = 2  # of the folder; version 1 had no class.json and no entries
@@ -28,7 +27,7 @@ class MarksFolder:
         owner = self.records / "assignment"
         if owner.exists() and (other := owner.read_text("utf-8")) != assignment:
             raise ValueError(f"{folder} holds the grades of {other}; use another --out")
-        replace(owner, assignment.encode())
+        store(owner, assignment.encode())
 
     def write(self, name: str, content: str | bytes) -> Path:
         """Write the file `name`, or `name.new` beside it if someone else changed it."""
@@ -37,7 +36,7 @@ class MarksFolder:
         path = self.folder / name
         target = next(p for p in _names(path) if not p.exists() or self._ours(name, p))
         self._receipt(name, content).touch()
-        replace(target, content)
+        store(target, content)
         if target != path:
             self.diverted[path] = target
         return target
@@ -72,23 +71,15 @@ def _names(path: Path) -> Iterator[Path]:
     return (path.with_stem(path.stem + ending) for ending in endings)
 
 
-def replace(path: Path, content: bytes) -> None:
-    """Write all of `content` or none of it, however the run ends."""
+def store(path: Path, content: bytes) -> None:
+    """Make `path` hold `content`. A file that does so already is not touched."""
     with WRITING:
-        if path.exists() and path.read_bytes() == content:
-            return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as staging:
-            draft = Path(staging, "draft")
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+        if not path.exists() or path.read_bytes() != content:
+            write_whole(path, content, sync=True)
 
 
 def save(path: Path, record: dict[str, Any]) -> None:
-    replace(path, json.dumps({"version": VERSION} | record, indent=1).encode())
+    store(path, json.dumps({"version": VERSION} | record, indent=1).encode())
 
 
 def load(path: Path, build: Callable[..., T], remedy: str) -> T:

@@ -4,11 +4,12 @@ import csv
 import io
 
 from shrinkbook.course.master import COLUMNS
-from shrinkbook.course.platforms.returns import wrapped, zipped
+from shrinkbook.course.platforms.returns import wrapped
 from shrinkbook.course.results.entries import Entries
 from shrinkbook.course.results.folder import MarksFolder
 from shrinkbook.course.results.pages import number, page, with_pictures
 from shrinkbook.course.results.roster import Roster
+from shrinkbook.saving import zipped
 
 BYTE_ORDER_MARK = "\ufeff"  # tells Excel that the file is UTF-8
 FORMULA_STARTS = ("=", "+", "-", "@")

@@ -6,8 +6,9 @@ import shutil
 from datetime import UTC, datetime
 from pathlib import Path
 
+from shrinkbook.saving import write_whole
 from shrinkbook.site.lite.jupyterlite import write_json
-from shrinkbook.site.sources import files_in, write_whole
+from shrinkbook.site.sources import files_in
 
 KERNELSPEC = {
     "name": "python",

@@ -8,8 +8,7 @@ from typing import Any
 from shrinkbook import datasets
 from shrinkbook.datasets.photos import CREDITS
 from shrinkbook.datasets.shipped import r_table, shipped_file
-from shrinkbook.site.sources import write_whole
-from shrinkbook.site.wheel import zipped
+from shrinkbook.saving import write_whole, zipped
 
 Loaders = dict[tuple[str, str], Callable[[], Any]]  # (package, name) → its data set
 

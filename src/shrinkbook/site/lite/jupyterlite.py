@@ -12,8 +12,8 @@ from typing import Any
 
 from jupyter_core.paths import jupyter_path
 
+from shrinkbook.saving import write_whole
 from shrinkbook.site import BookError
-from shrinkbook.site.sources import write_whole
 
 STATIC = Path(__file__).with_name("static")
 KERNEL = "@jupyterlite/pyodide-kernel-extension"

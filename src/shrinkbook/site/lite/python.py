@@ -8,10 +8,10 @@ from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
+from shrinkbook.saving import write_whole, zipped
 from shrinkbook.site import BookError
 from shrinkbook.site.lite.jupyterlite import KERNEL, installed_extension, write_json
-from shrinkbook.site.sources import write_whole
-from shrinkbook.site.wheel import write_wheel, zipped
+from shrinkbook.site.wheel import write_wheel
 
 VERSION = "0.27.7"
 OFFICIAL = f"https://cdn.jsdelivr.net/pyodide/v{VERSION}/full/"
