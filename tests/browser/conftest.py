@@ -93,9 +93,7 @@ class Reader:
 def built_site():
     """The address of the freshly built site, which sits under a URL prefix."""
     (ROOT / "_build").mkdir(exist_ok=True)
-    with FileLock(
-        ROOT / "_build/.lock"
-    ):  # one worker builds, and the rest find it done
+    with FileLock(ROOT / "_build/.lock"):  # one worker builds, and the rest wait
         run = subprocess.run(BUILD, cwd=ROOT, capture_output=True, encoding="utf-8")
     assert run.returncode == 0, run.stderr
     with serving(ROOT / "_build") as address:

@@ -1,17 +1,11 @@
 """In JupyterLab, Python shares an explorer's state, and a saved one leaves a still."""
 
-import os
-import re
-import subprocess
-import sys
-
 import nbformat
 import pytest
 from playwright.sync_api import expect
 
-OPTIONS = ["--no-browser", "--allow-root", "--port=0", "--expose-app-in-browser"]
-IDLE = """window.jupyterapp?.shell.currentWidget?.sessionContext
-  ?.session?.kernel?.status === 'idle'"""
+from tests.browser.jupyterlab import jupyterlab, run_all
+
 RUN = """async (code) => {
   const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
   const reply = await kernel.requestExecute({ code }).done;
@@ -32,34 +26,14 @@ def lab(tmp_path):
     )
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
     nbformat.write(notebook, tmp_path / "two.ipynb")
-    private = {
-        f"JUPYTER_{kind}_DIR": str(tmp_path / kind) for kind in ("CONFIG", "DATA")
-    }
-    with subprocess.Popen(
-        [sys.executable, "-m", "jupyterlab", *OPTIONS],
-        cwd=tmp_path,
-        env=os.environ | private,
-        stderr=subprocess.PIPE,
-        text=True,
-    ) as server:
-        try:
-            found = (
-                re.search(r"http://127\S+token=\w+", line) for line in server.stderr
-            )
-            yield next(filter(None, found)).group().replace("?", "/tree/two.ipynb?")
-        finally:
-            server.terminate()
-            server.communicate()
+    with jupyterlab(tmp_path, "jupyterlab") as address:
+        yield address.replace("?", "/tree/two.ipynb?")
 
 
 @pytest.mark.slow
 def test_python_shares_the_state_and_a_reopened_notebook_shows_stills(browser, lab):
-    page = browser.new_page(viewport={"width": 1280, "height": 1600})
-    page.set_default_timeout(90_000)
+    page, _ = run_all(browser, lab)
     stills = page.locator(".sb-stand-in img").locator("visible=true")
-    page.goto(lab)
-    page.wait_for_function(IDLE)
-    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
     page.locator(".sb-picture").wait_for()
     expect(stills).to_have_count(0)
 
