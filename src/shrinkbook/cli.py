@@ -105,7 +105,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.set_defaults(run=lambda args: parser.print_help())
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
-    def add(name: str, run: Callable[..., None], does: str) -> argparse.ArgumentParser:
+    def add(name: str, run: Callable, does: str) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=does, description=does)
         command.set_defaults(run=run)
         return command
@@ -129,7 +129,7 @@ def _parser() -> argparse.ArgumentParser:
     copy.add_argument("folder", type=Path, metavar="DIR")
     tidy = add("tidy", _tidy, "re-execute notebooks and save them ready to commit")
     tidy.add_argument("notebooks", nargs="+", type=Path, metavar="NOTEBOOK")
-    add_commands(commands)
+    add_commands(add)
     return parser
 
 

@@ -13,7 +13,7 @@ import nbformat
 import pytest
 
 from shrinkbook.course import MASTERS, names
-from shrinkbook.course.grading.marking import agrees
+from shrinkbook.course.grading.grader import agrees
 from shrinkbook.course.handout.selfcheck import failures
 from shrinkbook.course.master import read_master
 

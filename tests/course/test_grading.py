@@ -16,7 +16,7 @@ import pytest
 
 from shrinkbook.cli import main
 from shrinkbook.course import MASTERS, assign, notebooks
-from shrinkbook.course.grading import marking
+from shrinkbook.course.grading import grader
 
 
 def rows(path):
@@ -173,9 +173,9 @@ def test_a_second_run_grades_only_what_changed_and_keeps_edits(classroom, monkey
     for path in edited:
         path.write_text("the instructor's edit")
 
-    marked, mark = [], marking.Marker.mark
+    marked, mark = [], grader.Grader.mark
     monkeypatch.setattr(
-        marking.Marker, "mark", lambda *args: marked.append(1) or mark(*args)
+        grader.Grader, "mark", lambda *args: marked.append(1) or mark(*args)
     )
     classroom.submit("s2", *classroom.right[:2])
     classroom.grade()

@@ -7,7 +7,7 @@ import pytest
 
 from shrinkbook.course.notebooks import Ungradable
 from shrinkbook.course.platforms import files as limits
-from shrinkbook.course.platforms.downloads import Submission, opened
+from shrinkbook.course.platforms.downloads import Submission, open_download
 from shrinkbook.course.platforms.files import only_notebook
 from shrinkbook.course.platforms.gradebook import Gradebook
 from tests.course.made_up import PLATFORMS, download, sheet, user, zipped
@@ -28,7 +28,7 @@ def read(tmp_path):
         path.write_bytes(zipped(files))
         if unpacked:
             shutil.unpack_archive(path, path := tmp_path / "class")
-        with opened(path, tmp_path / "out") as students:
+        with open_download(path, tmp_path / "out") as students:
             read.students = students
             return {student.id: content(student) for student in students}
 

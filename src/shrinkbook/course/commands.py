@@ -2,8 +2,8 @@
 
 import argparse
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from shrinkbook.course.assignments import MASTERS, copy_masters, names
 from shrinkbook.course.handout import assign
@@ -12,14 +12,8 @@ from shrinkbook.extras import require
 FOR_PAGES = ("yaml", "jinja2", "markdown_it", "mdit_py_plugins", "nh3", "latex2mathml")
 
 
-def add_commands(subparsers: Any) -> None:
-    """Add the course's commands to the subparsers of an `argparse` parser."""
-
-    def add(name: str, run: Any, does: str) -> argparse.ArgumentParser:
-        command = subparsers.add_parser(name, help=does, description=does)
-        command.set_defaults(run=run)
-        return command
-
+def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
+    """Add the course's commands, each by ``add(name, function, description)``."""
     handing = add("assign", _assign, "write the student copies of the assignments")
     handing.add_argument("folder", type=Path, metavar="DIR", help="never overwritten")
 

@@ -18,10 +18,10 @@ from tornado.web import Application
 from shrinkbook.course.desk.views import (
     Answer,
     Asset,
-    Nothing,
+    NotFound,
     Picture,
     Start,
-    Whole,
+    WholeNotebook,
     open_class,
 )
 from shrinkbook.course.notebooks import PICTURE
@@ -57,11 +57,11 @@ async def _serve(folder: Path, browser: bool) -> None:
         r"(desk\.js|desk\.css|style\.css)": Asset,
         f"({PICTURE.pattern})": Picture,
         "answer": Answer,
-        "notebook": Whole,
+        "notebook": WholeNotebook,
     }
     application = Application(
         [(f"/[^/]*/{path}", view) for path, view in routes.items()],
-        default_handler_class=Nothing,
+        default_handler_class=NotFound,
         log_function=lambda handler: None,  # the log would hold the secret
         folder=folder,
         host=host,

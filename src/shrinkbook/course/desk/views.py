@@ -22,8 +22,8 @@ from shrinkbook.course.results.roster import (
     read_roster,
 )
 
-ROOMS = ("shrinkbook.course.desk", "shrinkbook.course.results")
-LOADER = jinja2.ChoiceLoader([jinja2.PackageLoader(room) for room in ROOMS])
+PACKAGES = ("shrinkbook.course.desk", "shrinkbook.course.results")  # with templates
+LOADER = jinja2.ChoiceLoader([jinja2.PackageLoader(name) for name in PACKAGES])
 TEMPLATES = PAGES.overlay(loader=LOADER)
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; "
@@ -69,7 +69,7 @@ class Guarded(RequestHandler):
         return Finish(message.encode(errors="replace"))
 
 
-class Nothing(Guarded):
+class NotFound(Guarded):
     def get(self) -> None:
         raise self.refusal(404, "There is no such page.")
 
@@ -90,7 +90,7 @@ class Picture(Guarded):
         self.write(path.read_bytes())
 
 
-class View(Guarded):
+class ClassPage(Guarded):
     """A page about the class. With names hidden, its order gives none away either."""
 
     def prepare(self) -> None:
@@ -117,9 +117,8 @@ class View(Guarded):
         self, student: Student, part: Part, to: str = "answer", switch: bool = False
     ) -> str:
         names = "hidden" if self.hidden != switch else "shown"
-        return (
-            f"{to}?{urlencode({'q': part.name, 's': student.handle, 'names': names})}"
-        )
+        query = {"q": part.name, "s": student.handle, "names": names}
+        return f"{to}?{urlencode(query)}"
 
     def called(self, student: Student) -> str:
         return f"Student {student.handle[:5]}" if self.hidden else student.name
@@ -135,12 +134,12 @@ class View(Guarded):
         self.write(text.encode(errors="replace"))
 
 
-class Start(View):
+class Start(ClassPage):
     def get(self) -> None:
         self.show("start.html", part=next(filter(self.left, self.parts), self.parts[0]))
 
 
-class Whole(View):
+class WholeNotebook(ClassPage):
     def get(self) -> None:
         student, part = self.chosen()
         folder, record = self.settings["folder"], student.notebook
@@ -148,17 +147,14 @@ class Whole(View):
         self.show("notebook.html", student=student, part=part, cells=cells)
 
 
-class Answer(View):
+class Answer(ClassPage):
     def get(self) -> None:
         self.form(*self.chosen())
 
     def post(self) -> None:
         student, part = self.chosen()
         points, comment = map(self.get_body_argument, ("points", "comment"))
-        comment, then = (
-            comment.replace("\r\n", "\n"),
-            self.get_body_argument("then", ""),
-        )
+        comment = comment.replace("\r\n", "\n")
         try:
             if self.get_body_argument("seen") != self.state(student, part):
                 raise ValueError(CONFLICT)
@@ -170,6 +166,7 @@ class Answer(View):
         except (ValueError, OSError) as error:
             self.form(student, part, error=str(error), typed=(points, comment))
             return
+        then = self.get_body_argument("then", "")
         ours = re.fullmatch(r"(answer|notebook|\./)\?[\w=&%+.~-]*", then)
         self.redirect(then if ours else self.onwards(student, part), status=303)
 

@@ -12,13 +12,13 @@ from tqdm import tqdm
 from shrinkbook.cores import core_count
 from shrinkbook.course import notebooks
 from shrinkbook.course.assignments import MASTERS, names
-from shrinkbook.course.grading.marking import Marker, Result
+from shrinkbook.course.grading.grader import Grader, Result
 from shrinkbook.course.grading.report import report
 from shrinkbook.course.grading.submission import code_answers, code_to_mark
 from shrinkbook.course.grading.written import own_cells, written_answers
 from shrinkbook.course.master import Master, read_master
 from shrinkbook.course.notebooks import Ungradable, digest, parse_notebook
-from shrinkbook.course.platforms.downloads import Submission, opened
+from shrinkbook.course.platforms.downloads import Submission, open_download
 from shrinkbook.course.platforms.files import only_notebook
 from shrinkbook.course.platforms.gradebook import Gradebook
 from shrinkbook.course.platforms.returns import return_name
@@ -72,7 +72,7 @@ def grade(
     counted = roster.code if code_only else roster.parts
     Entries(out, read_roster(out) or roster)  # refuses a newer or damaged folder now
 
-    with opened(download, out) as everyone:
+    with open_download(download, out) as everyone:
         submissions = [each for each in everyone if each.files]
         if gradebook is not None:
             sheet = Gradebook(gradebook, everyone)
@@ -86,9 +86,8 @@ def grade(
     roster.save(out)
     entries = Entries(out, roster)
     if master.written:
-        folder.write(
-            "written.html", page("written.html", master=master, results=results)
-        )
+        answers = page("written.html", master=master, results=results)
+        folder.write("written.html", answers)
     folder.write("report.html", report(master, roster))
     current = {student.notebook for student in roster.students}
     for record in folder.records.glob("*.cells"):
@@ -125,14 +124,14 @@ def _grade_all(
         master.write_data(data)
         sandbox = Sandbox(data, limits, trusted=trusted)
         stack.callback(sandbox.close)
-        marker = stack.enter_context(contextlib.closing(Marker(master, sandbox)))
+        grader = stack.enter_context(contextlib.closing(Grader(master, sandbox)))
         folder = MarksFolder(out, master.name)
-        rules = digest(_fingerprint(master, data), limits, trusted)
+        rules = digest(_what_decides_marks(master, data), limits, trusted)
 
         pool = ThreadPoolExecutor(jobs or core_count())
         stack.callback(pool.shutdown, cancel_futures=True)
         stack.callback(sandbox.close)  # after Ctrl+C, frees the threads at once
-        shared = master, marker, folder, rules
+        shared = master, grader, folder, rules
         futures = [pool.submit(_grade_one, each, *shared) for each in submissions]
         for future in as_completed(futures):
             future.result()
@@ -141,7 +140,7 @@ def _grade_all(
 
 
 def _grade_one(
-    sent: Submission, master: Master, marker: Marker, folder: MarksFolder, rules: str
+    sent: Submission, master: Master, grader: Grader, folder: MarksFolder, rules: str
 ) -> tuple[Student, Result]:
     """Mark one student. What they wrote is kept even if the code gets no mark."""
     written, cells, answers, record = {}, {}, {}, ""
@@ -157,18 +156,27 @@ def _grade_one(
         code = code_to_mark(notebook, master)
         saved = folder.records / f"{digest(rules, code)}.json"
         if not saved.exists():
-            store(saved, json.dumps(vars(marker.mark(code))).encode())
+            store(saved, json.dumps(vars(grader.mark(code))).encode())
         result = Result(**json.loads(saved.read_bytes()))
     except Ungradable as reason:
         result = Result(status=str(reason))
     student = Student(
-        *(sent.label, sent.name, sent.id, result.status, sent.late, answers),
-        *(result.marks, result.faults, result.notes, record, return_name(sent)),
+        label=sent.label,
+        name=sent.name,
+        id=sent.id,
+        status=result.status,
+        late=sent.late,
+        answers=answers,
+        marks=result.marks,
+        faults=result.faults,
+        notes=result.notes,
+        notebook=record,
+        returned_as=return_name(sent),
     )
     return student, replace(result, written=written, own_cells=cells)
 
 
-def _fingerprint(master: Master, data: Path) -> list[bytes]:
+def _what_decides_marks(master: Master, data: Path) -> list[bytes]:
     """Everything besides a submission that decides its marks, this grader included."""
     paths = [master.path, *sorted(data.rglob("*"))]
     paths += sorted(Path(__file__).parents[1].rglob("*.py"))

@@ -9,7 +9,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from shrinkbook.course.notebooks import Ungradable
-from shrinkbook.course.platforms.files import File, in_folder, in_zip, only_notebook
+from shrinkbook.course.platforms.files import (
+    File,
+    SeveralNotebooks,
+    in_folder,
+    in_zip,
+    only_notebook,
+)
 
 CANVAS = re.compile(
     r"(?:(?P<name>\w*?)_)??(?P<late>LATE_)?(?P<id>anon_[^\W_]+|\d+)_"
@@ -42,10 +48,10 @@ Items = dict[str, list[File]]  # the files in each thing at the top of the downl
 
 
 @contextlib.contextmanager
-def opened(download: Path, out: Path) -> Iterator[list[Submission]]:
+def open_download(download: Path, out: Path) -> Iterator[list[Submission]]:
     """Give every student in a folder or a zip. With no files, they sent only text."""
     if download.is_dir():
-        own = [p.name for p in download.iterdir() if _holds(p, out)]
+        own = [p.name for p in download.iterdir() if _contains(p, out)]
         files = [file for file in in_folder(download) if file.parts[0] not in own]
         yield _students(files, download)
         return
@@ -59,7 +65,7 @@ def opened(download: Path, out: Path) -> Iterator[list[Submission]]:
         yield _students(list(in_zip(archive)), download)
 
 
-def _holds(path: Path, out: Path) -> bool:
+def _contains(path: Path, out: Path) -> bool:
     return out.resolve().is_relative_to(path.absolute().parent.resolve() / path.name)
 
 
@@ -79,7 +85,11 @@ def _students(files: list[File], download: Path) -> list[Submission]:
         choices.insert(1, _on_a_platform(inner))
         choices.append([] if download.is_dir() else _plain(inner))
     for students in choices:
-        if any(s.files and not _several(s.files) for s in students if _may_hold(s)):
+        if any(
+            s.files and not _has_several(s.files)
+            for s in students
+            if _may_have_notebook(s)
+        ):
             return sorted(students, key=lambda student: student.label)
     advice = "Here each holds several notebooks. Is the class in one of them?"
     raise ValueError(UNKNOWN.format(download, "", advice))
@@ -92,15 +102,15 @@ def _items(files: list[File]) -> Items:
     return items
 
 
-def _may_hold(student: Submission) -> bool:
+def _may_have_notebook(student: Submission) -> bool:
     return any(file.suffix in (".ipynb", ".zip") for file in student.files)
 
 
-def _several(files: list[File]) -> bool:
+def _has_several(files: list[File]) -> bool:
     try:
         only_notebook(files)
     except Ungradable as reason:
-        return str(reason).startswith("several")
+        return isinstance(reason, SeveralNotebooks)
     return False
 
 
@@ -121,7 +131,7 @@ def _on_a_platform(items: Items) -> list[Submission]:
     ):
         named = [match for match in map(pattern.fullmatch, items) if match]
         rest = {item: items[item] for item in items if not pattern.fullmatch(item)}
-        added = list(filter(_may_hold, _plain(rest)))
+        added = list(filter(_may_have_notebook, _plain(rest)))
         if len(named) > len(added):
             students = read(named, items)
             taken = {key for student in students for key in (student.id, student.label)}

@@ -22,6 +22,10 @@ MAX_ZIPS = 10
 MAX_DEPTH = 2
 
 
+class SeveralNotebooks(Ungradable):
+    """One student's files hold several, or else these are not one student's."""
+
+
 @dataclass(frozen=True)
 class File:
     parts: tuple[str, ...]  # its path within the download
@@ -73,8 +77,8 @@ def only_notebook(files: list[File]) -> File:
             return found[0]
         if found:
             some = ", ".join(repr("/".join(file.parts)) for file in found[:3])
-            count = len(found)
-            raise Ungradable(f"several notebooks: keep one of the {count} ({some})")
+            advice = f"keep one of the {len(found)} ({some})"
+            raise SeveralNotebooks(f"several notebooks: {advice}")
         zips = [file for file in files if file.suffix == ".zip"]
         opened += len(zips)
         if zips and (depth == MAX_DEPTH or opened > MAX_ZIPS):

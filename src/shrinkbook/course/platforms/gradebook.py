@@ -76,7 +76,7 @@ class Gradebook:
                 f"one of {choices}"
             )
         most = self._maximum(found[0])
-        if asked is None and most and float(most.replace(",", ".")) not in points:
+        if asked is None and most and _value(most) not in points:
             raise ValueError(
                 f"{headings[found[0]]!r} in {self.path} is out of {most}, and these "
                 f"marks are out of {min(points):g}. Change that on the platform and "
@@ -108,14 +108,10 @@ class Gradebook:
             elif old.lower() in EXCUSED:
                 remarks[id] = f"is excused: {left}"
             else:
-                if NUMBER.fullmatch(old) and float(old.replace(",", ".")) != float(
-                    marks[id]
-                ):
+                if NUMBER.fullmatch(old) and _value(old) != _value(marks[id]):
                     remarks[id] = f"had {old}, and now has {marks[id]}"
                 mark = marks[id].replace(".", ",") if comma else marks[id]
-                quoted = (
-                    self._text[start:end].startswith('"') or self._separator in mark
-                )
+                quoted = self._text.startswith('"', start) or self._separator in mark
                 pieces += [self._text[done:start], f'"{mark}"' if quoted else mark]
                 done = end
         return "".join([*pieces, self._text[done:]]).encode(*self._codec), remarks
@@ -130,14 +126,9 @@ class Gradebook:
         elif self._platform == "Canvas":  # a row's other ids may be numbers too
             keys = columns[headings.index("ID")] if "ID" in headings else []
         else:
-            named = [
-                c
-                for c, h in zip(columns, headings, strict=True)
-                if not ASSIGNMENT.fullmatch(h)
-            ]
-            keys = max(
-                named, key=lambda column: len(ids.intersection(column)), default=[]
-            )
+            pairs = zip(columns, headings, strict=True)
+            others = [cells for cells, name in pairs if not ASSIGNMENT.fullmatch(name)]
+            keys = max(others, key=lambda cells: len(ids & set(cells)), default=[])
         if ids.isdisjoint(keys):
             raise ValueError(
                 f"no row of {self.path} has a student's id, such as {min(ids)!r}; "
@@ -158,6 +149,10 @@ class Gradebook:
             same = len(beside) == 1 and self._platform == "Moodle"
             number = re.fullmatch(r"\d+[.,]\d+", beside.pop()) if same else None
         return number[0] if number else ""
+
+
+def _value(number: str) -> float:
+    return float(number.replace(",", "."))
 
 
 def _words(title: str) -> set[str]:

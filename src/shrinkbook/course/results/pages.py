@@ -48,9 +48,7 @@ def _formula(latex: str, options: dict[str, Any]) -> str:
     display = "block" if options["display_mode"] else "inline"
     if len(latex) <= MAX_FORMULA and not MACRO.search(latex):
         plain = re.sub(r"\{align(ed)?\}", "{align*}", latex)  # with no numbers
-        plain = re.sub(
-            r"(\\math[a-z]+) +(\w)", r"\1{\2}", plain
-        )  # or it loses its font
+        plain = re.sub(r"(\\math[a-z]+) +(\w)", r"\1{\2}", plain)  # to keep its font
         try:
             return convert(plain, display=display)
         except Exception:  # it has many kinds for a slip in a formula

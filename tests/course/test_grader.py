@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from shrinkbook.course import MASTERS
-from shrinkbook.course.grading.marking import agrees, conform
+from shrinkbook.course.grading.grader import agrees, conform
 from shrinkbook.course.sandbox import Failure, Limits
 from shrinkbook.course.sandbox.inside import wire
 from shrinkbook.course.sandbox.inside.cells import parse

@@ -1,4 +1,4 @@
-"""Mark one submission against the master.
+"""Mark one submission's code against the master.
 
 A hidden case runs here, in the grader. The functions that it calls are stand-ins, which
 pass the inputs to a sandbox and bring arrays back, so a submission never sees a case,
@@ -22,7 +22,7 @@ from shrinkbook.course.sandbox.inside import wire
 
 RELATIVE = 1e-3  # allowed in each entry: 100 times what the self-checks allow
 FLOOR = 1e-5  # of the largest entry, for entries near zero
-ROUNDING = 1e-8  # always allowed
+ABSOLUTE = 1e-8  # always allowed, for rounding
 WRONG = "its values differ from the model solution's; the self-check may say why"
 Call = Callable[[str, list[Any]], Any]  # a function's name and its packed arguments
 
@@ -43,7 +43,7 @@ class Result:
         return sum(self.marks.values()) if self.status == "ok" else None
 
 
-class Marker:
+class Grader:
     """Runs the master once for its answers, then marks submissions, on any thread."""
 
     def __init__(self, master: Master, sandbox: Sandbox) -> None:
@@ -191,5 +191,5 @@ def agrees(value: Any, expected: Any) -> bool:
     if value.shape != expected.shape:
         return False
     size = np.abs(expected[np.isfinite(expected)]).max(initial=0)
-    relative, floor = (ROUNDING, 0) if whole else (RELATIVE, FLOOR * size)
-    return np.allclose(value, expected, relative, max(floor, ROUNDING), equal_nan=True)
+    relative, floor = (ABSOLUTE, 0) if whole else (RELATIVE, FLOOR * size)
+    return np.allclose(value, expected, relative, max(floor, ABSOLUTE), equal_nan=True)
