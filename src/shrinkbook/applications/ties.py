@@ -9,7 +9,7 @@ EQUAL = 1e-7  # singular values closer than this share of σ₁ count as equal
 LONGEST_TIE = 200  # how far past k we look for the end of a run of equal σᵢ
 
 
-def whole_layers(A: Matrix, k: int, rows: str, seed: int = 0) -> tuple[Array, Array]:
+def truncate_at_gap(A: Matrix, k: int, rows: str, seed: int = 0) -> tuple[Array, Array]:
     """s and Vt, cut at the first gap in the singular values from k on.
 
     A cut between equal values would link unrelated rows at random (chapter 9,

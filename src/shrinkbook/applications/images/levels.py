@@ -24,7 +24,7 @@ def white_level(image: Any) -> int:
     return 1 if levels.dtype.kind in "bf" and levels.max() < 4 else 255
 
 
-def whole_levels(image: Any) -> Pixels:
+def integer_levels(image: Any) -> Pixels:
     """The entries as uint8 or uint16."""
     dtype = np.asarray(image).dtype
     if dtype.kind == "u" and dtype.itemsize <= 2 and not np.ma.is_masked(image):

@@ -19,22 +19,18 @@ from shrinkbook.applications.images.levels import (
     Pixels,
     Refusal,
     colour_space,
+    integer_levels,
     to_srgb,
     white_level,
-    whole_levels,
 )
 from shrinkbook.extras import require
 
 Image = require("PIL.Image", "data")
 
 MAX_PIXELS = 150_000_000
-BITS, PHOTOMETRIC, ORIENTATION, PROFILE = 258, 262, 274, 34675
-WHITE_IS_ZERO, BLACK_IS_ZERO, RGB, CMYK = (
-    0,
-    1,
-    2,
-    5,
-)  # values of the TIFF tag PHOTOMETRIC
+BITS, PHOTOMETRIC, ORIENTATION, PROFILE = 258, 262, 274, 34675  # TIFF tags
+WHITE_IS_ZERO, BLACK_IS_ZERO, RGB, CMYK = 0, 1, 2, 5  # the values of PHOTOMETRIC
+COLOUR_PLANES = {WHITE_IS_ZERO: 1, BLACK_IS_ZERO: 1, RGB: 3, CMYK: 4}
 OTHER_DEEP_COLOUR = {  # how a header says that a channel has over 8 bits
     "PPM": rb"\AP[36](?:(?:\s|#[^\n]*\n)+\d+){2}(?:\s|#[^\n]*\n)+(?:\d{4}|[3-9]\d\d)",
     "SGI": rb"\A...\x02",
@@ -61,7 +57,7 @@ def read_picture(image: Any) -> tuple[Pixels, bytes | None]:
             stored = _from_pillow(image)
     else:
         stored = _from_array(image)
-    levels = _upright(np.atleast_3d(whole_levels(stored.levels)), stored.orientation)
+    levels = _upright(np.atleast_3d(integer_levels(stored.levels)), stored.orientation)
     space = "cmyk" if stored.is_cmyk else "gray" if levels.shape[2] < 3 else "rgb"
     profile = stored.profile if colour_space(stored.profile) == space else None
     if profile and (stored.is_cmyk or levels.shape[2] == 2):  # these must become RGB
@@ -135,9 +131,7 @@ def _from_pillow(picture: Any) -> Stored:
 
 def _from_deep_tiff(page: Any, name: str) -> Stored:
     _require_room((page.imagelength, page.imagewidth), name)
-    colours = {WHITE_IS_ZERO: 1, BLACK_IS_ZERO: 1, RGB: 3, CMYK: 4}.get(
-        page.photometric
-    )
+    colours = COLOUR_PLANES.get(page.photometric)
     if colours is None or page.axes not in ("YX", "YXS", "SYX"):
         raise _cannot_keep(name)
     tags = {tag.code: tag.value for tag in page.tags}
@@ -161,7 +155,7 @@ def _deep_levels(levels: Any, tags: Any) -> Pixels:
         levels = np.rint(levels * (65_535 / (2**bits - 1))).astype(np.uint16)
     if levels.dtype.kind in "iu" and levels.min() >= 0 and 255 < levels.max() < 2**16:
         levels = levels.astype(np.uint16)
-    levels = whole_levels(levels)
+    levels = integer_levels(levels)
     if tags.get(PHOTOMETRIC) == WHITE_IS_ZERO:
         return np.dstack([~levels[..., 0], levels[..., 1:]])
     return levels

@@ -37,6 +37,11 @@ def weigh(counts: sparse.csr_array, weighting: Weighting) -> sparse.csr_array:
     if not checks.non_negative(counts.data, "counts").all():
         counts = counts.copy()
         counts.eliminate_zeros()  # a stored 0 is no play
+    return _weighted(counts, weighting)
+
+
+def _weighted(counts: sparse.csr_array, weighting: Weighting) -> sparse.csr_array:
+    """`weigh`, for a table that stores only positive counts, as `Plays` does."""
     sizes = np.diff(counts.indptr)
     if weighting == "binary":
         values = np.ones(counts.nnz)
@@ -139,7 +144,7 @@ class Recommender(ABC):
                 f"The lists would have {size:,} rows, and the limit is {MAX_ROWS:,}. "
                 "Lower n, or pass the users in batches."
             )
-        best = self._top(weigh(plays.counts[chosen], self.weighting), n)
+        best = self._top(_weighted(plays.counts[chosen], self.weighting), n)
         table = {
             "user": plays.users.take(chosen[best.rows]),
             "item": plays.items.take(best.columns),
@@ -151,7 +156,8 @@ class Recommender(ABC):
         return lists
 
     def _list(self, row: sparse.csr_array, n: int) -> pd.Series:
-        best = self._top(weigh(row, self.weighting), checks.whole_number(n, "n", 1))
+        n = checks.whole_number(n, "n", 1)
+        best = self._top(_weighted(row, self.weighting), n)
         return pd.Series(best.values, self.plays.items[best.columns], name="score")
 
     def _summary(self, setting: str) -> str:

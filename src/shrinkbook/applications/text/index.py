@@ -12,7 +12,7 @@ from scipy import sparse
 from shrinkbook import checks
 from shrinkbook.applications.text.terms import split_terms
 from shrinkbook.applications.text.vocabulary import Tokenizer, Vocabulary, count_terms
-from shrinkbook.applications.ties import whole_layers
+from shrinkbook.applications.ties import truncate_at_gap
 from shrinkbook.checks import Array
 from shrinkbook.extras import require
 from shrinkbook.spectral.topn import largest
@@ -57,6 +57,10 @@ class Index:
         XV, one row for each document.
     labels : pandas.Index
         The documents' positions from 0, or their labels if they had any.
+    idf : array of shape (n,)
+        The inverse document frequency of each term, (9.3).
+    vocabulary : Vocabulary
+        The tokenizer, the stop words and the spellings by which a query is read.
     """
 
     X: sparse.csr_array
@@ -65,9 +69,9 @@ class Index:
     Vt: Array
     coordinates: Array
     labels: pd.Index
+    idf: Array
+    vocabulary: Vocabulary
     _directions: Array  # the coordinates, scaled to length 1
-    _idf: Array
-    _vocabulary: Vocabulary
 
     @property
     def k(self) -> int:
@@ -76,16 +80,18 @@ class Index:
 
     def weigh(self, texts: Iterable[str]) -> sparse.csr_array:
         """New documents as sparse rows like those of X. Unknown terms are ignored."""
-        return _rows(self._vocabulary.counts(_checked(texts, "texts")[0]), self._idf)
+        return _tf_idf_rows(
+            self.vocabulary.counts(_checked(texts, "texts")[0]), self.idf
+        )
 
     def scores(self, query: str) -> Array:
         """The cosine between the query and each document, of shape (m,).
 
         It is 0 if either has no known terms, or none that the k patterns see.
         """
-        columns, q = self._query(query)
+        columns, q = self.weigh_query(query)
         z = self.Vt[:, columns] @ q  # folding in
-        cosines = self._directions @ _direction(z, np.linalg.norm(q))  # (9.2)
+        cosines = self._directions @ unit_rows(z, np.linalg.norm(q))  # (9.2)
         return cosines.clip(-1, 1)
 
     def search(self, query: str, n: int = 10) -> Matches:
@@ -97,21 +103,19 @@ class Index:
         scores = self.scores(query)
         best = largest(scores.round(9), checks.whole_number(n, "n", 1), NEGLIGIBLE)
         matches = Matches(scores[best], self.labels.take(best), name="score")
-        words = dict.fromkeys(self._vocabulary.split(query))
-        matches.attrs["unknown"] = [
-            w for w in words if not self._vocabulary.meanings(w)
-        ]
+        words = dict.fromkeys(self.vocabulary.split(query))
+        matches.attrs["unknown"] = [w for w in words if not self.vocabulary.meanings(w)]
         return matches
 
-    def _query(self, query: str) -> tuple[list[int], Array]:
+    def weigh_query(self, query: str) -> tuple[list[int], Array]:
         """The columns in which the query's row q is not 0, and its weights there."""
         if not isinstance(query, str):
             raise ValueError(f"query must be one str, not a {type(query).__name__}.")
         q: dict[int, Any] = {}
-        for word, count in Counter(self._vocabulary.split(query)).items():
-            for term, share in self._vocabulary.meanings(word).items():
-                j = self._vocabulary.columns[term]
-                q[j] = q.get(j, 0) + share * _tf_idf(count, self._idf[j])
+        for word, count in Counter(self.vocabulary.split(query)).items():
+            for term, share in self.vocabulary.meanings(word).items():
+                j = self.vocabulary.columns[term]
+                q[j] = q.get(j, 0) + share * _tf_idf(count, self.idf[j])
         return list(q), np.array(list(q.values()))
 
     def __repr__(self) -> str:
@@ -177,11 +181,11 @@ def lsi(
 
     d = np.bincount(counts.indices)  # how many documents hold each term
     idf = 1 + np.log((1 + m) / (1 + d))  # (9.3)
-    X = _rows(counts, idf)
-    s, Vt = whole_layers(X, k, "documents")
+    X = _tf_idf_rows(counts, idf)
+    s, Vt = truncate_at_gap(X, k, "documents")
     Z = X @ Vt.T
     terms = np.array(list(vocabulary.columns), dtype=object)
-    return Index(X, terms, s, Vt, Z, labels, _direction(Z), idf, vocabulary)
+    return Index(X, terms, s, Vt, Z, labels, idf, vocabulary, unit_rows(Z))
 
 
 def _tf_idf(count: Array | int, idf: Array) -> Array:
@@ -189,7 +193,7 @@ def _tf_idf(count: Array | int, idf: Array) -> Array:
     return (1 + np.log(count)) * idf  # (9.4)
 
 
-def _rows(counts: sparse.csr_array, idf: Array) -> sparse.csr_array:
+def _tf_idf_rows(counts: sparse.csr_array, idf: Array) -> sparse.csr_array:
     """The tf-idf weights of the counts, with each row scaled to length 1."""
     X = counts.copy()
     X.data = _tf_idf(X.data, idf[X.indices])
@@ -197,10 +201,10 @@ def _rows(counts: sparse.csr_array, idf: Array) -> sparse.csr_array:
     return X
 
 
-def _direction(z: Array, whole: Any = 1) -> Array:
-    """Each row of z at length 1, or 0 if it is negligible beside `whole`."""
+def unit_rows(z: Array, scale: Any = 1) -> Array:
+    """Each row of z at length 1, or 0 if it is negligible beside `scale`."""
     length = np.linalg.norm(z, axis=-1, keepdims=True)
-    return z / np.where(length > NEGLIGIBLE * whole, length, np.inf)
+    return z / np.where(length > NEGLIGIBLE * scale, length, np.inf)
 
 
 def _checked(documents: Any, name: str) -> tuple[list[str], pd.Index]:

@@ -14,6 +14,7 @@ from shrinkbook.applications.music.svd import SVDRecommender
 from shrinkbook.explorers.bulk import pack
 from shrinkbook.explorers.hands_on.widget import HandsOn, script
 from shrinkbook.figures import panel
+from shrinkbook.spectral.gram import ridge_inverse
 
 LISTED = 10
 MAX_USERS = 2000  # the browser gets a table with this many rows and columns
@@ -66,7 +67,7 @@ class PickFilms(HandsOn):
         self._titles = _distinct_titles(pd.Series(names), plays.items)
         # The n × n weights are too many to send. Theorem 2.5 gets them from m × m.
         A = music.weigh(plays.counts, "binary")
-        K = np.linalg.inv((A @ A.T).toarray() + ridge.lam * np.eye(A.shape[0]))
+        K = ridge_inverse(A.T.tocsr(), ridge.lam)  # (AAᵀ + λI)⁻¹
         super().__init__(
             methods=[f"SVD, k = {svd.k}", f"Ridge, λ = {ridge.lam:g}"],
             liked=list(liked),

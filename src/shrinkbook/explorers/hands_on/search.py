@@ -8,7 +8,7 @@ import traitlets
 
 from shrinkbook import checks
 from shrinkbook.applications.text import Index, split_terms
-from shrinkbook.applications.text.index import NEGLIGIBLE
+from shrinkbook.applications.text.index import NEGLIGIBLE, unit_rows
 from shrinkbook.checks import Array
 from shrinkbook.explorers.bulk import pack
 from shrinkbook.explorers.hands_on.widget import HandsOn, script
@@ -55,7 +55,7 @@ class TypeQuery(HandsOn):
         k: int,
         examples: Sequence[str] = (),
     ) -> None:
-        vocabulary = index._vocabulary
+        vocabulary = index.vocabulary
         if vocabulary.tokenizer is not split_terms:
             raise ValueError(
                 "The browser cannot run a tokenizer of your own. Build the index with "
@@ -80,7 +80,7 @@ class TypeQuery(HandsOn):
             bulk=pack(
                 texts=self._texts,
                 terms=index.terms,
-                idf=index._idf.round(6),
+                idf=index.idf.round(6),
                 stopWords=sorted(vocabulary.stop_words),
                 spellings=[(w, [*s.items()]) for w, s in vocabulary.spellings.items()],
                 X=X,
@@ -100,17 +100,17 @@ class TypeQuery(HandsOn):
 
     def results(self) -> dict[str, Any]:
         """What is on show: the query's words, its expansion, and the two lists."""
-        index, vocabulary = self._index, self._index._vocabulary
+        index, vocabulary = self._index, self._index.vocabulary
         words: dict[str, list[str]] = {"known": [], "unknown": [], "ignored": []}
         for word in dict.fromkeys(split_terms(self.query)):
             other = "ignored" if word in vocabulary.stop_words else "unknown"
             words["known" if vocabulary.meanings(word) else other].append(word)
         q = np.zeros(len(index.terms))
-        columns, weights = index._query(self.query)
+        columns, weights = index.weigh_query(self.query)
         q[columns] = weights
-        keywords = index.X @ _unit(q)  # (9.1)
-        z = _unit(index.Vt[: self.k] @ _unit(q))
-        lsi = _unit(index.coordinates[:, : self.k]) @ z  # (9.2)
+        keywords = index.X @ unit_rows(q)  # (9.1)
+        z = unit_rows(index.Vt[: self.k] @ unit_rows(q))
+        lsi = unit_rows(index.coordinates[:, : self.k]) @ z  # (9.2)
         expanded = z @ index.Vt[: self.k]
 
         def listed(scores: Array) -> list[dict[str, Any]]:
@@ -138,15 +138,7 @@ class TypeQuery(HandsOn):
 
     def _draw(self) -> None:
         found = self.results()
-        for name, title in {
-            "lsi": f"LSI, k = {self.k}",
-            "keywords": "Keywords",
-        }.items():
+        for name, title in [("lsi", f"LSI, k = {self.k}"), ("keywords", "Keywords")]:
             ax = panel(title=f"{title} (filled dot: has a word)", height=3.8)
             texts = [each["text"] for each in found[name]]
             show_results(ax, texts, [each["has_word"] for each in found[name]])
-
-
-def _unit(rows: Array) -> Array:
-    lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
-    return rows / np.where(lengths > NEGLIGIBLE, lengths, np.inf)

@@ -1,4 +1,5 @@
 // Split a query into terms as `split_terms` does in applications/text/terms.py.
+// A browser test holds the two equal.
 
 const SHORT_ENDING = /(?<=[\p{L}\p{N}_])['’][sdmtSDMT](?![\p{L}\p{N}_])/gu;
 const WORD = /(?<![\p{L}\p{N}_])[a-z](?:\+\+|[+#](?![\p{L}\p{N}_]))|[^ +#]+/gu;
