@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from shrinkbook import explore
-from shrinkbook.explorers.summary import show_values
+from shrinkbook.explorers.summary import plotted_size, show_values
 from shrinkbook.figures import panel
 
 
@@ -145,3 +145,9 @@ def test_a_bad_drawing_is_reported_and_other_figures_are_left_alone():
 def test_readouts_tell_values_apart():
     assert show_values([1.0001, 1.0002]) == ["1.0001", "1.0002"]
     assert show_values([-0.0, -2e-9, np.inf, 1234]) == ["0", "−2×10⁻⁹", "∞", "1,234"]
+
+
+def test_a_colour_bar_is_not_counted_as_data():
+    ax = panel()
+    ax.figure.colorbar(ax.imshow([[3, 3], [3, -3]]))
+    assert plotted_size([ax.figure]) == pytest.approx(3)

@@ -74,7 +74,7 @@ def explore(
     sizes = [plotted_size(figures) for figures in frames]
     share_limits(frames)
     share_layout(frames)
-    still = stills.png([stills.picture(figure) for figure in frames[first]])
+    still = stills.png([stills.render(figure) for figure in frames[first]])
     cutter = Cutter()
     label = SYMBOLS.get(name, name) if label is None else label
     view = RecordedView(

@@ -1,14 +1,22 @@
 """Turn figures into pictures that are sharp on screen and small on disk."""
 
 import io
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+from matplotlib.transforms import BboxTransformFrom
 from PIL import Image
 
 SHARPNESS = 2  # stored pixels per pixel of the page
+PHOTO_SIDE = 100  # an image at least this wide and high counts as a photo
 
 Still = tuple[bytes, dict[str, int]]  # a file's bytes, and its width on the page
 
@@ -28,7 +36,7 @@ def new_figures() -> Iterator[list[Figure]]:
             plt.close(figure)
 
 
-def picture(figure: Figure) -> Image.Image:
+def render(figure: Figure) -> Image.Image:
     """Draw `figure` on white, which keeps it readable on a dark page."""
     file = io.BytesIO()
     figure.savefig(
@@ -53,3 +61,56 @@ def png(pictures: Sequence[Image.Image], sharpness: int = SHARPNESS) -> Still:
     file = io.BytesIO()
     sheet.quantize(method=Image.Quantize.MAXCOVERAGE).save(file, "png")
     return file.getvalue(), {"width": sheet.width // sharpness}
+
+
+def use_in_notebook() -> None:
+    """Have IPython, if it is running, show plots as PNG and photos as JPEG."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if shell is None:
+        return
+    formats = shell.display_formatter.formatters
+    formats["image/png"].for_type(
+        Figure, lambda figure: None if _has_photo(figure) else _still(figure)
+    )
+    formats["image/jpeg"].for_type(
+        Figure, lambda figure: _still(figure) if _has_photo(figure) else None
+    )
+
+
+def _still(figure: Figure) -> tuple[bytes, dict[str, Any]]:
+    """The figure's file, with its width and the areas whose tones are data."""
+    image = render(figure)
+    file, size = _jpeg(image) if _has_photo(figure) else png([image])
+    return file, {**size, "tones": _tones(figure)}
+
+
+def _tones(figure: Figure) -> list[list[float]]:
+    """Left, bottom, right and top of each image, as shares of the figure's size.
+
+    A dark page turns the rest of the figure light on dark, and leaves these alone.
+    """
+    whole = figure.bbox
+    if not figure.get_layout_engine():  # the picture is cropped
+        inches = figure.get_tightbbox().padded(plt.rcParams["savefig.pad_inches"])
+        whole = inches.transformed(figure.dpi_scale_trans)
+    boxes = [
+        artist.get_tightbbox() if isinstance(artist, AxesImage) else ax.bbox
+        for ax in figure.findobj(Axes)
+        for artist in (*ax.images, *ax.collections)
+        if isinstance(artist, AxesImage | QuadMesh)
+    ]
+    shares = BboxTransformFrom(whole)
+    return [
+        np.round(box.transformed(shares).extents, 4).tolist() for box in boxes if box
+    ]
+
+
+def _jpeg(image: Image.Image) -> Still:
+    file = io.BytesIO()
+    image.save(file, "jpeg", quality=85, optimize=True)
+    return file.getvalue(), {"width": image.width // SHARPNESS}
+
+
+def _has_photo(figure: Figure) -> bool:
+    images = [image for ax in figure.axes for image in ax.images]
+    return any(min(image.get_size()) >= PHOTO_SIDE for image in images)

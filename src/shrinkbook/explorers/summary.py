@@ -54,7 +54,7 @@ def plotted_size(figures: Sequence[Figure]) -> float:
     """
     sizes = []
     for ax in (ax for figure in figures for ax in figure.axes):
-        if ax.get_label() != "<colorbar>":
+        if ax.get_label() != "<colorbar>":  # Matplotlib's own label for one
             for numbers in _plotted(ax):
                 values = _floats(numbers)
                 finite = values[np.isfinite(values)]

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from shrinkbook import labels
 from shrinkbook.figures import colors
-from shrinkbook.figures.labels import label_lines
+from shrinkbook.figures.line_labels import label_lines
 from shrinkbook.figures.results import column_label
 from shrinkbook.figures.style import panel
 

@@ -26,6 +26,7 @@ def show_table(ax: Axes, table: ArrayLike, *, limit: float) -> None:
     Examples
     --------
     >>> from matplotlib.figure import Figure
+    >>> from shrinkbook.figures.matrices import show_table
     >>> ax = Figure().add_subplot()
     >>> show_table(ax, [[3, -1.26]], limit=3)
     >>> [text.get_text() for text in ax.texts]

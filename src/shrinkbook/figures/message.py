@@ -7,7 +7,7 @@ import numpy as np
 
 from shrinkbook.checks import Array
 from shrinkbook.figures import colors
-from shrinkbook.figures.labels import label_lines
+from shrinkbook.figures.line_labels import label_lines
 from shrinkbook.figures.style import NARROW, panel
 
 MESSAGE = """

@@ -15,6 +15,7 @@ def show_list(
     Examples
     --------
     >>> from matplotlib.figure import Figure
+    >>> from shrinkbook.figures.playlists import show_list
     >>> ax = Figure().add_subplot()
     >>> show_list(ax, ["jazz 001", "rap 004"], [True, False], [True, False])
     >>> [text.get_text() for text in ax.texts]

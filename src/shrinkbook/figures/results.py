@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from shrinkbook.checks import Array
 from shrinkbook.explorers.summary import show_values
 from shrinkbook.figures import colors
-from shrinkbook.figures.labels import label_lines
+from shrinkbook.figures.line_labels import label_lines
 from shrinkbook.figures.style import panel
 
 MAX_LABELS = 12
@@ -67,9 +67,10 @@ def plot_cv(cv: Any, ax: Axes | None = None) -> Axes:
 
     Examples
     --------
-    >>> data = sb.datasets.longley()
-    >>> sb.ridge_cv(data.X, data.y).plot().get_xlabel()
-    'λ'
+    >>> X = [[1, 4], [2, 1], [3, 5], [5, 2], [6, 7], [8, 3]]
+    >>> ax = sb.ridge_cv(X, [3, 5, 4, 4, 9, 8], [0.01, 1, 100]).plot()
+    >>> ax.get_legend().get_texts()[0].get_text()
+    'best: λ = 1'
     """
     ax = panel(wide=True) if ax is None else ax
     order = np.argsort(cv.lams)

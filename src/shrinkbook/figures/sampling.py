@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from shrinkbook.checks import Array
 from shrinkbook.figures import colors
-from shrinkbook.figures.labels import label_lines
+from shrinkbook.figures.line_labels import label_lines
 
 
 def draw_bundle(

@@ -18,6 +18,7 @@ def show_results(ax: Axes, texts: Sequence[str], marked: Sequence[bool]) -> None
     Examples
     --------
     >>> from matplotlib.figure import Figure
+    >>> from shrinkbook.figures.search import show_results
     >>> ax = Figure().add_subplot()
     >>> show_results(ax, ["Only  $2,\\ndown from $3"], [True])
     >>> ax.texts[0].get_text()
@@ -38,6 +39,7 @@ def show_terms(ax: Axes, terms: ArrayLike, weights: ArrayLike, count: int = 10) 
     Examples
     --------
     >>> from matplotlib.figure import Figure
+    >>> from shrinkbook.figures.search import show_terms
     >>> ax = Figure().add_subplot()
     >>> show_terms(ax, ["cat", "dog", "tea"], [-0.9, 0.1, 0.4], count=2)
     >>> [text.get_text() for text in ax.texts]
@@ -46,9 +48,8 @@ def show_terms(ax: Axes, terms: ArrayLike, weights: ArrayLike, count: int = 10) 
     terms, weights = np.asarray(terms), np.asarray(weights, dtype=float)
     largest = np.argsort(-abs(weights), kind="stable")[:count]
     shown = largest[np.argsort(-weights[largest], kind="stable")]
-    for row, (term, weight) in enumerate(
-        zip(terms[shown], weights[shown], strict=True)
-    ):
+    for row, j in enumerate(shown):
+        term, weight = terms[j], weights[j]
         ax.barh(row, weight, color=POSITIVE if weight >= 0 else NEGATIVE)
         # Each name sits across the zero line from its bar.
         offset, side = (-4, "right") if weight >= 0 else (4, "left")

@@ -69,7 +69,7 @@ class HandsOn(WithStill, anywidget.AnyWidget):
     def _picture(self) -> tuple[stills.Still, str]:
         with stills.new_figures() as figures:
             self._draw()
-        return stills.png([stills.picture(figure) for figure in figures]), self.alt
+        return stills.png([stills.render(figure) for figure in figures]), self.alt
 
     def __repr__(self) -> str:
         return f"Explorer(hands on: {self._describe()})"
