@@ -1,4 +1,9 @@
-"""Running the notebooks, and building and serving the website and the print edition."""
+"""Running the notebooks, and building and serving the website and the print edition.
+
+`build` starts Sphinx, which loads `extension`. That runs the notebooks (`outputs`,
+`kernel`) and connects the features, one to a module. `sources` finds and copies the
+book, `serve` serves it, and `tidy` prepares a notebook for a commit.
+"""
 
 
 class BookError(Exception):

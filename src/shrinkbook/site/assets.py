@@ -37,8 +37,8 @@ def copy_mathjax(app: Sphinx, error: Exception | None) -> None:
             shutil.copyfile(file, copy)
 
 
-def write_front_door(app: Sphinx, error: Exception | None) -> None:
-    """Lead from the site's root to its first page. Jupyter Book's has no icon."""
+def write_redirect(app: Sphinx, error: Exception | None) -> None:
+    """Redirect the root to its first page, as Jupyter Book does, with an icon."""
     if not error and app.builder.name == "html" and app.config.root_doc != "index":
         page = (
             '<link rel="icon" href="_static/icon.svg" />\n<meta http-equiv="Refresh" '
@@ -52,4 +52,4 @@ def setup(app: Sphinx) -> None:
     app.set_html_assets_policy("always")  # any page may show a cited formula
     app.connect("config-inited", add_static_files)
     app.connect("build-finished", copy_mathjax)
-    app.connect("build-finished", write_front_door)
+    app.connect("build-finished", write_redirect)

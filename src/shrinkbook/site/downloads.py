@@ -69,7 +69,7 @@ def student_copies(build: Path, stamp: str) -> dict[str, bytes]:
     return _contents(files_in(folder), folder)
 
 
-class Downloads:
+class DownloadWriter:
     """The handlers of one build; `stamp` changes whenever the package does."""
 
     def __init__(self, app: Sphinx, stamp: str) -> None:
@@ -110,7 +110,7 @@ def setup(app: Sphinx, stamp: str) -> None:
 
     def start(app: Sphinx) -> None:
         if app.builder.format == "html":
-            downloads = Downloads(app, stamp)
+            downloads = DownloadWriter(app, stamp)
             app.config.html_additional_pages["get"] = "get.html"
             app.connect("html-page-context", downloads.page)
             app.connect("build-finished", downloads.finish)

@@ -147,9 +147,8 @@ class PaperLayout(SphinxPostTransform):
 
     def _figures_in_rows(self, output: nodes.container) -> None:
         children, output.children = output.children, []
-        for are_figures, group in groupby(
-            children, lambda n: isinstance(n, nodes.image)
-        ):
+        runs = groupby(children, lambda node: isinstance(node, nodes.image))
+        for are_figures, group in runs:
             if not are_figures:
                 output.extend(group)
                 continue

@@ -110,7 +110,7 @@ def _span(name: str, weight: float, html: str) -> str:
     return f'<span id="{name}" data-pagefind-weight="{weight}">{html}</span>'
 
 
-class Index:
+class SearchIndex:
     """The records of the pages, kept beside the site, and the index made from them."""
 
     def __init__(self, app: Sphinx) -> None:
@@ -150,7 +150,7 @@ def setup(app: Sphinx) -> None:
 
     def start(app: Sphinx) -> None:
         if app.builder.format == "html":
-            index = Index(app)
+            index = SearchIndex(app)
             app.builder.search = False  # type: ignore[attr-defined]
             app.config.html_additional_pages["search"] = "search.html"
             app.connect("env-purge-doc", index.purge)

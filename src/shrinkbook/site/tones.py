@@ -38,9 +38,7 @@ def note_areas(page: nodes.document, notebook: NotebookNode) -> None:
         forms = [
             n for n in cell.findall(nodes.container) if n.get("mime_type") in FORMATS
         ]
-        for form, figure in zip(
-            forms, figures, strict=False
-        ):  # a tag may drop them all
+        for form, figure in zip(forms, figures, strict=False):  # a tag may hide all
             whole = [[0, 0, 1, 1]] if form["mime_type"] == "image/jpeg" else []
             form.next_node(nodes.image)["tones"] = figure.get("tones", whole)
 

@@ -16,23 +16,23 @@ import numpy as np
 from numpy.linalg import _umath_linalg
 from numpy.typing import NDArray
 
-Matrix = NDArray[Any]
+Matrices = NDArray[Any]  # one, or a stack
 Routine = Callable[..., Any]
 
 
-def _svd(A: Matrix, **options: bool) -> Any:
+def _svd(A: Matrices, **options: bool) -> Any:
     from scipy.linalg import svd
 
     return svd(A, lapack_driver="gesvd", **options)
 
 
-def _eigh(A: Matrix, **options: bool) -> Any:
+def _eigh(A: Matrices, **options: bool) -> Any:
     from scipy.linalg import eigh
 
     return eigh(A, **options)
 
 
-def _lstsq(A: Matrix, B: Matrix, rcond: float) -> tuple[Any, ...]:
+def _lstsq(A: Matrices, B: Matrices, rcond: float) -> tuple[Any, ...]:
     from scipy.linalg import lstsq
 
     X, _, rank, s = lstsq(A, B, cond=rcond, lapack_driver="gelss")
@@ -62,7 +62,7 @@ def _checked(routine: Routine, second_try: Routine | None) -> Routine:
     """`routine`, for one matrix or a stack, with each failure mended or reported."""
 
     @wraps(routine, assigned=(), updated=())
-    def run(A: Matrix, *others: Any, **options: Any) -> Any:
+    def run(A: Matrices, *others: Any, **options: Any) -> Any:
         result = routine(A, *others, **options)
         first = _parts(result)[0]
         if not np.isnan(first).any():
