@@ -183,6 +183,10 @@ def test_own_files_come_back_as_downloads_and_never_reach_a_server(
     beside = """sb.fit_table("secret.xlsx", "secretprice").save("secret.json")
 print(sb.load_model("secret.json").coef.round().to_dict())"""
     assert visitor.run(beside) == "{'größe': 3.0}\n"
+    again = """for level in (1, 2):
+    sb.compress_image([[level]]).save("secret.png", overwrite=True)
+print(sb.compress_image("secret.png").pixels)"""
+    assert visitor.run(again) == "[[2]]\n"
 
     # Only a plain request for one of the site's own files, which can carry nothing.
     for request in host.heard[heard:]:
