@@ -115,10 +115,6 @@ class Master:
         return sorted({name for each in self.questions for name in each.functions})
 
     @property
-    def points(self) -> float:
-        return sum(question.points for question in self.questions)
-
-    @property
     def wordings(self) -> dict[str, str]:
         """A digest of what each question asks, which a student copy carries."""
         return {

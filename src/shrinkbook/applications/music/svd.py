@@ -12,7 +12,7 @@ from shrinkbook.applications.ties import truncate_at_gap
 from shrinkbook.checks import Array, whole_number
 from shrinkbook.spectral.topn import Entries, ProductSearch
 
-NEGLIGIBLE = 1e-10  # an entry of a unit vector below this is really 0
+ROUND_OFF = 1e-10  # an entry of a unit vector below this is really 0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -83,6 +83,6 @@ def svd_recommender(
     require_plays(plays)
     k = whole_number(k, "k", 1, min(plays.counts.shape))
     s, Vt = truncate_at_gap(weigh(plays.counts, weighting), k, "users", seed)
-    Vt = np.where(abs(Vt) > NEGLIGIBLE, Vt, 0)  # or rounding would order the zeros
+    Vt = np.where(abs(Vt) > ROUND_OFF, Vt, 0)  # or rounding would order the zeros
     Vt = np.asfortranarray(Vt)  # so that rows @ Vt.T makes no copy of it
     return SVDRecommender(plays, weighting, s, Vt)

@@ -80,9 +80,8 @@ class Index:
 
     def weigh(self, texts: Iterable[str]) -> sparse.csr_array:
         """New documents as sparse rows like those of X. Unknown terms are ignored."""
-        return _tf_idf_rows(
-            self.vocabulary.counts(_checked(texts, "texts")[0]), self.idf
-        )
+        counts = self.vocabulary.counts(_checked(texts, "texts")[0])
+        return _tf_idf_rows(counts, self.idf)
 
     def scores(self, query: str) -> Array:
         """The cosine between the query and each document, of shape (m,).

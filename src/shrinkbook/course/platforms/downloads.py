@@ -85,11 +85,7 @@ def _students(files: list[File], download: Path) -> list[Submission]:
         choices.insert(1, _on_a_platform(inner))
         choices.append([] if download.is_dir() else _plain(inner))
     for students in choices:
-        if any(
-            s.files and not _has_several(s.files)
-            for s in students
-            if _may_have_notebook(s)
-        ):
+        if any(_may_have_notebook(s) and not _has_several(s.files) for s in students):
             return sorted(students, key=lambda student: student.label)
     advice = "Here each holds several notebooks. Is the class in one of them?"
     raise ValueError(UNKNOWN.format(download, "", advice))
