@@ -314,6 +314,43 @@ def test_a_code_far_down_keeps_its_column_as_text(read, sep, position, code):
     assert table["n"].tolist() == [5] * 151
 
 
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize("note", ["Agent 007, retired", "two\nlines"])
+@pytest.mark.parametrize("position", range(3))
+def test_a_code_in_a_long_file_changes_only_its_column(read, quoting, note, position):
+    rows = [[note, str(i % 97), str(i % 89), str(i % 83)] for i in range(12_000)]
+    rows[-30][1 + position] = "007"
+    table = read(written([["note", *"abc"], *rows], quoting=quoting))
+    for j, name in enumerate("abc"):
+        kind = str if j == position else int
+        assert table[name].tolist() == [kind(row[1 + j]) for row in rows]
+
+
+@pytest.mark.parametrize("sep", [",", ";", "\t"])
+@pytest.mark.parametrize("early", ["11.2024", "11"])
+def test_a_month_far_down_keeps_its_column_as_text(read, sep, early):
+    months = [early] * 150 + ["01.2025"]
+    table = read(written([("month", "n"), *((month, 5) for month in months)], sep))
+    assert table["month"].tolist() == months
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [(" x", "x"), ("x\x1f", "x"), ("x\xa0y", "x y"), ("u\u0308", "ü"), ("x y", "x y")],
+)
+def test_an_id_far_down_is_tidied(read, cell, expected):
+    ids = [f"u{i}" for i in range(150)]
+    table = read(written([("id", "n"), *((i, 5) for i in [*ids, cell])]))
+    assert table["id"].tolist() == [*ids, expected]
+
+
+@pytest.mark.parametrize("early", ["0", ""])
+def test_a_made_up_name_does_not_repeat_one_in_the_file(read, early):
+    table = read(",unnamed 1,n\n" + f"{early},x,5\n" * 150 + "1,y,7\n")
+    assert list(table) == ["unnamed 1+", "unnamed 1", "n"]
+    assert table.iloc[-1].tolist() == [1, "y", 7]
+
+
 @pytest.mark.parametrize("cell", ["2,5", "2.5"])
 def test_the_first_decimal_mark_may_come_far_down(read, cell):
     table = read("a;b\n" + "1;2\n" * 150 + f"3;{cell}\n")
@@ -326,6 +363,15 @@ def test_a_wide_table_is_checked_below_its_first_lines(read):
     assert table.shape == (21, 3000)
     assert table["x0"].tolist() == ["1"] * 20 + ["01"]
     assert table["x2"].tolist() == [3.5] * 21
+
+
+@pytest.mark.parametrize("late", ["NA", "none", "Bern"])
+def test_words_for_a_gap_stay_text_in_a_wide_table(read, late):
+    towns = ["Sion", "Chur"] * 60 + [late]
+    rows = [[town, *range(i, i + 119), "n/a"] for i, town in enumerate(towns)]
+    table = read(written([["town", *(f"x{j}" for j in range(120))], *rows]))
+    assert table["town"].tolist() == towns
+    assert table["x119"].isna().all()
 
 
 def test_a_last_row_with_only_a_name_is_data(read):

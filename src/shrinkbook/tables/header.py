@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise, takewhile
 from typing import Literal
 
-from shrinkbook.tables.lines import File, Row, check_rows, usual_width
+from shrinkbook.tables.lines import File, Row, usual_width
 from shrinkbook.tables.numbers import DASH, MISSING, is_number, read_numbers, shown_mark
 
 Header = Literal["infer"] | bool | int | None
@@ -24,22 +24,21 @@ HEADING = re.compile(
 
 def find_header(
     file: File, rows: list[Row], header: Header, text: Sequence[str | int]
-) -> tuple[int | None, int]:
-    """Return the positions in `rows` of the names, if any, and of the first data."""
+) -> tuple[Row | None, list[Row]]:
+    """Return the row of names, if there is one, and the rows of data."""
     if type(header) is int:
         for i, row in enumerate(rows):
             if row.lines[0] == header:
-                return i, i + 1
+                return row, rows[i + 1 :]
         raise ValueError(f"header={header} means line {header + 1}, which is empty.")
 
-    rows = [_glance(row, file) for row in rows]
+    given, rows = rows, [_shortened(row, file) for row in rows]
     width, lower = usual_width(rows), rows[len(rows) // 2 :]
     sample = [row.cells for row in lower if len(row.cells) == width][-7:]
     numeric = [j for j, c in enumerate(zip(*sample, strict=True)) if _are_numbers(c)]
     numeric = [j for j in numeric if j not in text] or numeric  # ids say little
     full = max(map(_filled, lower))
-    filled = (i for i, row in enumerate(rows) if not _is_title(row, full, width))
-    start = next(filled, 0)
+    start = next((i for i, r in enumerate(rows) if not _is_title(r, full, width)), 0)
     apart, is_sure = _names_set_apart(file, rows[start:], numeric, full)
     if apart and is_sure and header:
         start, apart = rows.index(apart), None
@@ -64,30 +63,17 @@ def find_header(
         header = any(c in top.cells for c in text)
         header = header or _holds_names(top, rows[at + 1 :], numeric)
     if header:
-        return at, at + 1
-    # With no names under it, only its width or an empty line shows a row to be a title.
+        return given[at], given[at + 1 :]
+    # With no names, a sparse row that adjoins the data and has their width is data too.
     while start and rows[start - 1].lines.stop == rows[start].lines.start:
         if len(rows[start - 1].cells) != width:
             break
         start -= 1
-    return None, start
+    return None, given[start:]
 
 
-def name_columns(file: File, heading: Row, filled: list[int]) -> dict[int, str]:
-    """Return the names of the columns that have one, or are among those `filled`."""
-    cells = heading.cells
-    check_rows(file, [heading], filled[-1] + 1, len(cells))
-    for name, count in Counter(filter(None, cells)).most_common(1):
-        if count > 1:
-            raise ValueError(
-                f"{count} columns are named {name!r}. Pass header=None if that line "
-                f"is data, and {file.without(heading.lines)} too if not."
-            )
-    return {j: c or f"unnamed {j + 1}" for j, c in enumerate(cells) if c or j in filled}
-
-
-def _glance(row: Row, file: File) -> Row:
-    """Keep the ends of a long row, and do not take the mark of a gap for a word."""
+def _shortened(row: Row, file: File) -> Row:
+    """Return the two ends of a long row, with "NA" for any mark of a gap."""
     ends = row.cells[:100] + row.cells[100:][-100:]
     cells = ["NA" if cell in file.missing or DASH(cell) else cell for cell in ends]
     return Row(row.lines, cells, row.misquoted)
@@ -98,6 +84,7 @@ def _filled(row: Row) -> int:
 
 
 def _is_title(row: Row, full: int, width: int) -> bool:
+    """Tell a comment, or a row with at most half of the `full` cells that data fill."""
     is_comment = row.cells[0].startswith("#")
     if any(row.cells[full - 1 :]):
         return is_comment and _filled(row) > width
@@ -148,7 +135,7 @@ def _has_words(row: Row, numeric: list[int], width: int) -> bool:
 
 
 def _holds_names(top: Row, below: list[Row], numeric: list[int]) -> bool:
-    """Compare `top` with the rows below it. Refuse if it is both like and unlike."""
+    """Tell whether `top` holds names, from the rows below. In doubt, ask the user."""
     width = usual_width(below or [top])
     cells = _over_numbers(top, numeric, width)
     numbers = {j: cell for j, cell in cells.items() if is_number(cell)}
@@ -156,12 +143,12 @@ def _holds_names(top: Row, below: list[Row], numeric: list[int]) -> bool:
     rows = [row.cells for row in below if len(row.cells) == len(top.cells)]
     columns = dict(enumerate(zip(*rows, strict=True)))
     texts = [(top.cells[j], c) for j, c in columns.items() if j not in numeric]
-    like = sum(_belongs(cell, column) for cell, column in texts if cell not in MISSING)
+    like = sum(_fits(cell, column) for cell, column in texts if cell not in MISSING)
 
     if words and words >= like and (words > len(numbers) or is_scale):
         return True
     headings = sum(bool(HEADING.fullmatch(cell)) for cell in top.cells)
-    heads = any(_heads(*pair) for pair in texts)
+    differs = any(_differs(*pair) for pair in texts)
     if numbers and not words:  # data, unless there is any sign of names
         first, second = ([*filter(is_number, r.cells)] for r in [top, *below, top][:2])
         is_scale = _is_scale(first) and not _is_scale(second)
@@ -169,11 +156,11 @@ def _holds_names(top: Row, below: list[Row], numeric: list[int]) -> bool:
         # Beside a word that could be a heading, numbers need only be in order.
         is_id = any(_shape(c) != c and _shape(c) in map(_shape, cs) for c, cs in texts)
         is_labelled = (texts and not is_id) or not top.cells[0]
-        is_named = is_labelled and (headings or heads or _are_ordered(numbers.values()))
+        is_named = is_labelled and (headings or differs or _in_order(numbers.values()))
         if not is_scale and (like or not (is_named or 2 * odd > len(numbers))):
             return False
     elif not words:
-        unlike = 2 * headings > _filled(top) or heads
+        unlike = 2 * headings > _filled(top) or differs
         if not below or (unlike and not like):
             return True
         if like and not (unlike or headings):
@@ -185,14 +172,14 @@ def _holds_names(top: Row, below: list[Row], numeric: list[int]) -> bool:
     )
 
 
-def _belongs(cell: str, column: Sequence[str]) -> bool:
+def _fits(cell: str, column: Sequence[str]) -> bool:
     """Tell whether `cell` comes back in its column, or is a long id like the rest."""
     is_id = len(cell) > 11 and sum(map(str.isdigit, cell)) > 3
     return cell in column or (is_id and {*map(len, column)} == {len(cell)})
 
 
-def _heads(cell: str, column: Sequence[str]) -> bool:
-    """Tell whether `cell` is new above repeats, or lacks what the cells below share."""
+def _differs(cell: str, column: Sequence[str]) -> bool:
+    """Tell whether `cell` lacks what its column shares, or is new where all repeat."""
     shared = [f for f in FEATURES if all(map(f.search, filter(None, column)))]
     lacks = sum(not feature.search(cell) for feature in shared) * sum(map(bool, column))
     repeats = len(column) > 5 and min(Counter(column).values()) > 1
@@ -214,34 +201,21 @@ def _stands_out(cell: str, column: Sequence[str]) -> bool:
         return cell != "0"  # where many series start
     low, high = min(others), max(others)
     reach = (1.5 + 20 / len(others) ** 2) * (high - low or abs(high) + 1)
-    return abs(values[cell] - (low + high) / 2) > reach  # few rows show little range
+    return abs(values[cell] - (low + high) / 2) > reach  # wider for few rows
 
 
-def _are_ordered(cells: Collection[str]) -> bool:
-    """Tell whether numbers all rise, or all fall, or are years."""
-    values = read_numbers(cells, shown_mark(cells) or ".").values()
-    rises = {a < b for a, b in pairwise(values)}
-    return len(values) == len(cells) and (len(rises) == 1 or all(map(YEAR, cells)))
+def _in_order(cells: Collection[str]) -> list[float]:
+    """Return the values of `cells` if all rise, all fall or all are years, else []."""
+    values = [*read_numbers(cells, shown_mark(cells) or ".").values()]
+    is_ordered = len({a < b for a, b in pairwise(values)}) == 1 or all(map(YEAR, cells))
+    return values if is_ordered and len(values) == len(cells) else []
 
 
 def _is_scale(cells: Collection[str]) -> bool:
     """Tell whether numbers run like the names of columns: years, or wavelengths."""
-    if len(cells) < 2 or not _are_ordered(cells):
+    if len(values := _in_order(cells)) < 2:
         return False
-    values = list(read_numbers(cells, shown_mark(cells) or ".").values())
     steps = [abs(b - a) for a, b in pairwise(values)]
     even = max(steps) < 1.2 * min(steps) and len(values) > 3
     counts = values in ([0, 1], [0, 1, 2], [1, 2, 3])
     return even or counts or len(values) > 6 or all(map(YEAR, cells))
-
-
-def refuse_split_numbers(rows: list[Row]) -> None:
-    """Refuse a name over lines such as 12,5, which may be one column or two."""
-    numbers = [*takewhile(lambda r: is_number(",".join(r.cells)), reversed(rows))]
-    above = rows[-len(numbers) - 1 :][0]
-    if len(above.cells) == 1 and max((len(r.cells) for r in numbers), default=0) == 2:
-        raise ValueError(
-            f"Below line {above.lines[0] + 1}, this could be one column of numbers "
-            "such as 12,5 or two columns under a title. Pass sep=';' for one column, "
-            "or header=None for two."
-        )

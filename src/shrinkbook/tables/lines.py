@@ -3,25 +3,24 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
+from statistics import mode
 from typing import Any, BinaryIO, NamedTuple
-
-import numpy as np
 
 from shrinkbook.tables.numbers import is_number
 
-SEPARATORS = ("\t", ";", "|", "::", ",", " ")  # a tie goes to the rarer inside cells
+SEPARATORS = ("\t", ";", "|", "::", ",", " ")  # a tie goes to the earlier one
 
 
 class File(NamedTuple):
-    """Text in UTF-8, the lines to leave out (from 0), and its own marks for a gap."""
+    """Delimited text in UTF-8, and what the user said about it."""
 
     content: Path | bytes
-    skip: frozenset[int] = frozenset()
-    missing: tuple[str, ...] = ()
+    skip: frozenset[int] = frozenset()  # lines to leave out, from 0
+    missing: tuple[str, ...] = ()  # further marks for a gap
+    is_sheet: bool = False  # it came from a workbook
 
     def open(self) -> BinaryIO:
         content = self.content
@@ -39,7 +38,7 @@ class File(NamedTuple):
                 yield "\n" if i in self.skip else line
 
     def without(self, lines: Iterable[int]) -> str:
-        """Spell out the option that leaves out `lines` too."""
+        """Return, for a message, the skip= option that leaves out `lines` too."""
         listed = sorted(map(int, {*self.skip, *islice(lines, 100)}))
         return f"skip={listed} (counted from 0)"
 
@@ -57,7 +56,7 @@ class Row(NamedTuple):
 
 
 def first_lines(file: File, above: int) -> list[str]:
-    """Return 100 filled lines besides those `above`, or fewer of a wide table."""
+    """Return the first `above` lines and 100 filled ones, or fewer if they are long."""
     head: list[str] = []
     rows = size = 0
     for line in file.lines():
@@ -100,8 +99,7 @@ def split(lines: list[str], sep: str, quotes: bool = True) -> list[Row]:
 
 def usual_width(rows: list[Row]) -> int:
     """Return the commonest number of cells. Later rows, being data, count more."""
-    widths = Counter([len(row.cells) for row in rows + 2 * rows[len(rows) // 2 :]])
-    return max(widths, key=widths.__getitem__, default=0)
+    return mode([len(row.cells) for row in rows + 2 * rows[len(rows) // 2 :]] or [0])
 
 
 def find_separator(lines: list[str]) -> str:
@@ -136,39 +134,3 @@ def check_rows(file: File, rows: list[Row], least: int, most: int) -> None:
             f"the table has {least} column(s). Pass {option} if it is a note, put "
             "quotes round text that holds the separator, or name that with sep=."
         )
-
-
-def count_rows(file: File, sep: str, start: int, width: int) -> tuple[int, bool]:
-    """Count the rows from line `start`, and tell whether a cell is like 007 or 1.000.
-
-    This is many times quicker than `split`. It gives 0 rows unless the quotes are in
-    place and the separators add up, so that a short line implies a long one.
-    """
-    rows, has_zeros = 0, False
-    code = re.compile(rb'0\d+[\s"%b]' % re.escape(sep.encode())).match
-    with file.open() as stream:
-        for _ in range(start):
-            stream.readline()
-        while block := stream.read(2**17) + stream.readline():
-            is_last = len(block) < 2**17  # empty lines at the end do no harm
-            block = b"\n%b\n" % (
-                block.rstrip(b"\r\n") if is_last else block.removesuffix(b"\n")
-            )
-            text = np.frombuffer(block, np.uint8)
-            is_sep, lines = text == ord(sep), np.count_nonzero(text == ord("\n")) - 1
-            seps = np.count_nonzero(is_sep)
-            if b'"' in block:
-                quotes = np.flatnonzero(text == ord('"'))
-                beside = np.r_[text[quotes[::2] - 1], text[quotes[1::2] + 1]]
-                if len(quotes) % 2 or not np.isin(beside, [*b'"\r\n', ord(sep)]).all():
-                    return 0, True
-                seps -= np.diff(np.flatnonzero(is_sep).searchsorted(quotes))[::2].sum()
-            if seps != lines * (width - 1) or b"\0" in block:
-                return 0, True
-            opens = (is_sep | (text <= ord('"')))[:-2]  # or a blank, or a line's end
-            zeros = opens & (text[1:-1] == ord("0")) & (text[2:] - ord("0") < 10)
-            codes = (code(block, i + 1) for i in np.flatnonzero(zeros).tolist())
-            thousands = sep != "," and (b".000" in block or b",000" in block)
-            has_zeros = has_zeros or thousands or any(codes)
-            rows += int(lines)
-    return rows, has_zeros

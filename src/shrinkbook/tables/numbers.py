@@ -62,8 +62,7 @@ def is_number(cell: str) -> bool:
 
 def decimal_marks(cell: str) -> str:
     """Return the decimal marks under which `cell` is a number: "", ".", "," or ".,"."""
-    match = NUMBER.fullmatch(cell)
-    if not match:
+    if not (match := NUMBER.fullmatch(cell)):
         return ""
     return "".join(mark for mark in ".," if DIGITS[mark].fullmatch(match["digits"]))
 
@@ -101,8 +100,8 @@ def shown_mark(cells: Iterable[str], votes: int = 3) -> str | None:
 def usual_mark(columns: list[list[str]], sep: str) -> str | None:
     """Return the decimal mark that goes with the separator, if the numbers bear it out.
 
-    A spreadsheet writes ";" where the decimal mark is ",". So other columns never pick
-    the mark for one that shows none: they can only spare the question.
+    A spreadsheet writes ";" where the decimal mark is ",". A column that shows no mark
+    takes this one. If the other columns disagree with it, the user is asked instead.
     """
     usual = "," if sep == ";" else "."
     # Between tabs, 1.2 may be a version or a date in any country, but 0.5 is not.
@@ -112,18 +111,25 @@ def usual_mark(columns: list[list[str]], sep: str) -> str | None:
 
 
 def as_numbers(
-    column: pd.Series, decimal: str | None, usual: str | None, sep: str
+    column: pd.Series,
+    cells: set[str] | None,
+    decimal: str | None,
+    usual: str | None,
+    sep: str,
 ) -> pd.Series | None:
     """Return a column of text as numbers, or None if it is meant as text.
 
     A few cells that are no such numbers become NaN, for the caller to ask about.
     The decimal mark is `decimal`, or the one that the column shows, or `usual`.
+    `cells` is the set of its cells, if that is known.
     """
-    sample = column.iloc[:: 1 + len(column) // 200].dropna().tolist()
+    sample = column.array[:: 1 + len(column) // 200].dropna().tolist()
     sample = [cell for cell in sample if cell not in MISSING and not DASH(cell)]
     if len({*sample}) > 5 and 4 * sum(map(is_number, sample)) < len(sample):
+        return None  # varied words, which are not worth counting
+    if sample and cells and not any(map(is_number, cells)):
         return None
-    counts = column[~column.isin(MISSING)].value_counts().to_dict()
+    counts = {c: n for c, n in column.value_counts().items() if c not in MISSING}
     words = {cell: n for cell, n in counts.items() if not is_number(cell)}
     # Dashes may mark gaps however often they come. So may one word among numbers,
     # unless these are a few single digits, as in the grades K, 1, 2 and 3.
@@ -133,8 +139,8 @@ def as_numbers(
     if is_word and len(numbers) > 1 and sum(map(len, numbers)) > 3:
         strays = []
     are_labels = len(strays) > 5 or (len(counts) < 16 and sum(strays) > 2)
-    most = sum(counts.values()) * (0.1 if are_labels else 0.499)
-    if sum(strays) > most or (words and not numbers):
+    allowed = sum(counts.values()) * (0.1 if are_labels else 0.499)
+    if sum(strays) > allowed or (words and not numbers):
         return None  # text, codes of which some are all digits, or 0, 1, 2 and 3+
     if any(map(CODE.fullmatch, counts)) or {cell[0] for cell in counts} == {"("}:
         return None  # 007, or (1), (2), (3)

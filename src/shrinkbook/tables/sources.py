@@ -9,7 +9,7 @@ import re
 import warnings
 from contextlib import closing
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 from shrinkbook.extras import require
@@ -37,24 +37,21 @@ def text_file(path: Path, encoding: str) -> Path | bytes:
         codec = codecs.lookup(encoding).name
     except LookupError:
         raise ValueError(f"encoding={encoding!r} is not a known encoding.") from None
-    file: BinaryIO = path.open("rb")
+    is_ready = codec == "utf-8" and suffix not in UNPACKERS
+    with path.open("rb") as file:
+        content = file.read(1024 if is_ready else -1)
     if suffix in UNPACKERS:
-        with file:
-            unpacker = importlib.import_module(UNPACKERS[suffix])
-            try:
-                file = io.BytesIO(unpacker.decompress(file.read()))
-            except Exception as error:  # each unpacker has errors of its own
-                raise ValueError(f"It cannot be unpacked ({error}).") from error
-    with file:
-        start = file.read(1024)
-        if BINARY.match(start) and not codec.startswith(("utf-16", "utf-32")):
-            raise ValueError(
-                "This is not a table: it holds binary data, as a picture or a PDF "
-                "does. Give a CSV, TSV or xlsx file."
-            )
-        if codec == "utf-8" and suffix not in UNPACKERS:
-            return path
-        return (start + file.read()).decode(encoding).encode()
+        unpacker = importlib.import_module(UNPACKERS[suffix])
+        try:
+            content = unpacker.decompress(content)
+        except Exception as error:  # each unpacker has errors of its own
+            raise ValueError(f"It cannot be unpacked ({error}).") from error
+    if BINARY.match(content[:1024]) and not codec.startswith(("utf-16", "utf-32")):
+        raise ValueError(
+            "This is not a table: it holds binary data, as a picture or a PDF does. "
+            "Give a CSV, TSV or xlsx file."
+        )
+    return path if is_ready else content.decode(encoding).encode()
 
 
 def worksheet(path: Path, name: str | None, decimal: str | None) -> bytes:

@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 from shrinkbook.tables.lines import File
 from shrinkbook.tables.numbers import MISSING, is_number
 
-TOTALS = [
+TOTALS = {
     spell(word) + colon
     for word in ("total", "totals", "subtotal", "sub-total", "grand total")
     for spell in (str.lower, str.upper, str.title, str.capitalize)
     for colon in ("", ":")
-]
+}
 # A label is only one of the signs: arithmetic finds a summary in any language. Those
 # in the group "name" also name people and places, so one of them alone says nothing.
 LABEL = re.compile(
@@ -72,49 +72,52 @@ def _words(cells: Collection[object]) -> list[str]:
 
 @np.errstate(all="ignore")
 def summaries_start(
-    table: pd.DataFrame, written: list, values: dict, text: list, file: File
+    table: pd.DataFrame, texts: dict, converted: dict, text: list, file: File
 ) -> int:
     """Return the row at which the data end and their totals or means begin.
 
-    The columns `written` hold text, and `values` has those with numbers, as arrays.
-    In the columns that the user called `text`, a label alone is no sign.
+    `texts` is as from `parse`, and `converted` has those of its columns that are
+    numbers. In the columns that the user called `text`, a label alone is no sign.
     """
-    n, words, numbers = len(table), table[written], list(values.values())
+    n, words = len(table), table[[*texts]]
     foot = max(n - FOOT, min(n, 2))
-    labels = {int(i): j for j in words for i in np.flatnonzero(words[j].isin(TOTALS))}
-    names: dict = {}
+    numeric = [j for j in table if j in converted or j not in texts][:20]
+    numbers = [converted.get(j, table[j]).to_numpy(float) for j in numeric]
+
+    # The first sign is a label. Both dictionaries map its row to its column.
+    labels: dict = {}
+    for j in (j for j, cells in texts.items() if cells is None or cells & TOTALS):
+        labels |= dict.fromkeys(np.flatnonzero(words[j].isin(TOTALS)).tolist(), j)
+    hints: dict = {}  # labels that may also be names, such as Max
     unlabelled = set()
     for i, row in enumerate(words.iloc[foot:].to_numpy(object), foot):
         label = _words(row)
         if len(label) == 1 and (match := LABEL.fullmatch(label[0])):
             j = words.columns[list(row).index(label[0])]
             if words[j].eq(label[0]).sum() == 1:  # unlike "average" among grades
-                (names if match["name"] else labels)[i] = j
+                (hints if match["name"] else labels)[i] = j
         elif len(label) < 2:
-            empty = [j for j in words.columns[pd.isna(row)] if j not in values]
+            empty = [j for j in words.columns[pd.isna(row)] if j not in numeric]
             if any(words[j].iloc[:foot].notna().all() for j in empty):
                 unlabelled.add(i)  # it lacks text that every row of data has
-    if len(labels | names) > 1:
-        labels |= names
+    if len(labels | hints) > 1:
+        labels |= hints
 
-    def limit(i: int) -> float:
-        """Ask less of the arithmetic where row `i` has a label of its own."""
-        is_new = (words[j].isin([words[j].iloc[i]]).sum() == 1 for j in words)
-        return LAST_COINCIDENCE if any(is_new) else COINCIDENCE
-
-    chances = _beyond_chance(numbers, limit(-1)) if numbers else {}
-    if any(c[0] == np.fmax.reduce(c) for c in numbers):  # a total on top
-        upwards = _beyond_chance([c[::-1] for c in numbers], limit(0))
+    # The second sign is the arithmetic.
+    chances = _sums_and_means(numbers, words) if numbers else {}
+    if any(c[0] == np.fmax.reduce(c) for c in numbers):  # perhaps a total on top
+        upwards = _sums_and_means([c[::-1] for c in numbers], words[::-1])
         chances |= {0: upwards[n - 1]} if n - 1 in upwards else {}
     adds_up = set(chances)
-    # Two weak signs, such as the name SD beside a likely match, drop no row.
-    hinted = {i for i in {*names, *unlabelled} if chances.get(i, 0) < COINCIDENCE}
     first = min((i for i in {*labels, *adds_up} if i >= foot), default=n)
     for i in range(first, n if numbers else 0):
-        if _agrees(np.transpose(numbers), i, first):
+        if _holds_statistics(np.transpose(numbers), i, first):
             adds_up.add(i)
         elif i not in labels:
             break
+
+    # Two weak signs, such as the name SD beside a likely match, drop no row.
+    hinted = {i for i in {*hints, *unlabelled} if chances.get(i, 0) < COINCIDENCE}
     rows = adds_up | {i for i, j in labels.items() if j not in text}
     end = min(rows, default=n)
     if adds_up & {*labels, *hinted} != {*range(end, n)}:
@@ -122,7 +125,7 @@ def summaries_start(
     return end
 
 
-def _agrees(values: NDArray, i: int, first: int) -> bool:
+def _holds_statistics(values: NDArray, i: int, first: int) -> bool:
     """Tell whether most of row `i` are statistics of the rows above row `first`."""
     row, above = values[i], pd.DataFrame(values[:first])
     slack = np.tile(_last_digit(row) / 2, (len(STATISTICS), 1))
@@ -130,6 +133,13 @@ def _agrees(values: NDArray, i: int, first: int) -> bool:
     equal = (abs(row - above.agg(STATISTICS).to_numpy()) <= slack).any(axis=0)
     is_new = (equal & ~above.eq(row).any()).any()  # data may repeat their own maximum
     return 2 * equal.sum() > np.isfinite(row).sum() and (is_new or i > first)
+
+
+def _sums_and_means(columns: list[NDArray], words: pd.DataFrame) -> dict[int, float]:
+    """Ask less of the arithmetic near the end if the last row has its own label."""
+    found = _beyond_chance(columns, LAST_COINCIDENCE)
+    is_new = (cells.isin([cells.iloc[-1]]).sum() == 1 for _, cells in words.items())
+    return found if not found or any(is_new) else _beyond_chance(columns, COINCIDENCE)
 
 
 def _beyond_chance(columns: list[NDArray], last_limit: float) -> dict[int, float]:
@@ -142,16 +152,16 @@ def _beyond_chance(columns: list[NDArray], last_limit: float) -> dict[int, float
     start, stop = 0, (n := len(columns[0]))
     while stop - start > (least := 2 if found or n == 3 else 3):  # rows above a summary
         block = [column[start:stop] for column in columns]
-        rows = range(stop - start)
-        peaks = [np.argmax(c == np.fmax.reduce(c)) for c in block]  # as totals are
+        rows = range(stop - start)  # try the first, the last, and each column's largest
+        peaks = [np.argmax(c == np.fmax.reduce(c)) for c in block]
         ends = np.setdiff1d([*rows[:100], *rows[-FOOT:], *peaks], range(least))
         count, total, squares = np.stack([_sums(c, ends) for c in block], axis=1)
-        mean = total / count
+        mean = total / count  # this and what follows have shape (columns, ends)
         sd = np.sqrt(np.fmax(squares - total * mean, 0) / (count - 1))
         values = np.array([column[ends] for column in block])
         digit = _last_digit(values)
         varies = abs(values - mean) + sd > digit / 2 + 1e-7 * abs(mean)
-        tells = varies & (values != 0) & (count >= least)
+        tells = varies & (values != 0) & (count >= least)  # here a match is evidence
         equal = (abs(values - np.array([total, mean, sd])) <= digit / 2) & tells
         matches = equal.any(axis=0)
         limit = np.fmax(COINCIDENCE, last_limit / (n - start - ends) ** 3)
@@ -181,11 +191,12 @@ def _beyond_chance(columns: list[NDArray], last_limit: float) -> dict[int, float
 
 def _sums(column: NDArray, ends: NDArray) -> NDArray:
     """Return Σ1, Σx and Σx² over the numbers above each row in `ends`."""
-    known = np.isfinite(column)
-    x = np.where(known, column, 0)
-    cuts = np.append(0, ends)
-    parts = [np.add.reduceat(a, cuts) for a in (known.astype("i4"), x, x * x)]
-    return np.cumsum(parts, axis=1)[:, :-1]
+    gaps = np.flatnonzero(~np.isfinite(column))
+    x, cuts = column.copy(), np.append(0, ends)
+    x[gaps] = 0
+    total = np.add.reduceat(x, cuts).cumsum()[:-1]
+    squares = np.add.reduceat(np.square(x, out=x), cuts).cumsum()[:-1]
+    return np.array([ends - gaps.searchsorted(ends), total, squares])
 
 
 def _last_digit(values: NDArray, places: int = 0) -> NDArray:

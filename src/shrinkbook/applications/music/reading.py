@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from shrinkbook.applications.music.plays import Plays
-from shrinkbook.tables import read_table
+from shrinkbook.tables.reader import as_list, read_table
 
 # What a column's name says that it holds. The first match decides: "user_plays" is
 # a count, and "played_at" a time.
@@ -60,15 +60,21 @@ def read_plays(
             "columns must list the user's column, the item's and, if there is one, "
             f"the count's, not {columns!r}."
         )
-    text = options.pop("text", ())
-    text = [text] if isinstance(text, str | int) else list(text)
+    text = as_list(options.pop("text", ()))
     first = [0, 1] if columns is None else columns[:2]
     table = read_table(path, text=[*first, *text], **options)
     chosen = _guess(table, path) if columns is None else _find(table, columns)
     if columns is None and set(chosen[:2]) != {0, 1}:  # the ids are elsewhere
         table = read_table(path, text=[*chosen[:2], *text], **options)
+    users, items, *counts = (table.iloc[:, j] for j in chosen)
     try:
-        return _collect(*(table.iloc[:, j] for j in chosen))
+        if counts and (is_missing := counts[0].isna()).any():
+            raise ValueError(
+                f"Data row {is_missing.argmax() + 1} has no count. Fill it in, leave "
+                "its line out with skip=, or name two columns= to count each row as "
+                "one play."
+            )
+        return Plays.from_triplets(_as_ids(users), _as_ids(items), *counts)
     except ValueError as error:
         raise ValueError(f"{Path(path).name}: {error}") from None
 
@@ -118,21 +124,10 @@ def _find(table: pd.DataFrame, columns: Sequence[str | int]) -> list[int]:
     return chosen
 
 
-def _collect(
-    users: pd.Series, items: pd.Series, counts: pd.Series | None = None
-) -> Plays:
-    if counts is not None and (is_missing := counts.isna()).any():
-        raise ValueError(
-            f"Data row {is_missing.argmax() + 1} has no count. Fill it in, leave its "
-            "line out with skip=, or name two columns= to count each row as one play."
-        )
-    return Plays.from_triplets(_as_ids(users), _as_ids(items), counts)
-
-
 def _as_ids(column: pd.Series) -> pd.Series:
-    """Undo, or refuse, what a program did to ids that it took for measurements."""
+    """Turn ids saved as 7.0 back into 7, and refuse those rounded to 1.23457E+11."""
     first = column.head(1000).dropna().astype(str)
-    rounded = first[first.str.fullmatch(r"\d[.,]\d+E\+\d\d")]  # 1.23457E+11
+    rounded = first[first.str.fullmatch(r"\d[.,]\d+E\+\d\d")]
     if len(rounded):
         raise ValueError(
             f"The id {rounded.iloc[0]!r} looks rounded by a spreadsheet, which merges "
