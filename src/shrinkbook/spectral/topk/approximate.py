@@ -47,9 +47,9 @@ def _in_single_precision(A: Floats, k: int) -> Floats | None:
     def product(X: Floats) -> Any:
         return ((X.astype(np.float32) @ A.T) @ A).astype(np.float64)
 
-    basis, before = Basis(product, start, start[:0], k, rng), 0.0
+    basis, before = Basis(start, start[:0], k, rng), 0.0
     for _ in range(6):
-        basis.grow()
+        basis.grow(product)
         s, Y = (part[:k] for part in basis.solve())
         if (error := total - s @ s) < SINGLE_BLUR * total:
             return None

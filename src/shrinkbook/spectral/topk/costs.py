@@ -9,8 +9,9 @@ from scipy import sparse
 
 from shrinkbook.checks import Matrix, is_dask, is_sparse
 from shrinkbook.spectral.topk.lanczos import basis_size
-from shrinkbook.spectral.topk.products import CACHED_ENTRIES, FEW_ROWS
+from shrinkbook.spectral.topk.products import FEW_ROWS
 
+CACHED_ENTRIES = 2_000_000  # a dense matrix up to this size stays in the cache
 MAX_BYTES = 8e9  # of working memory for a sparse or Dask matrix
 MAX_GRAM_SIDE = 5_000  # of a sparse matrix for which Lanczos would also do
 
@@ -40,10 +41,13 @@ def is_small(A: Matrix) -> bool:
 
 def block(A: Matrix, k: int) -> int:
     """Vectors in a Lanczos block: more cost less each, but converge more slowly."""
-    if is_sparse(A) and k >= 10:
-        return 8 if k > 30 and A.shape[1] < 50_000 else 4  # must fit the cache
-    most_by_pairs = 100 if A.size <= CACHED_ENTRIES else 40
-    return min(k, 2) if k <= most_by_pairs else 16  # one alone cannot notice a copy
+    if is_sparse(A):
+        by_pairs, width = (100 if A.nnz <= CACHED_ENTRIES / 10 else 9), 4
+    else:
+        by_pairs, width = (9, 4) if A.size <= CACHED_ENTRIES else (1, 8)
+    if k <= by_pairs:
+        return min(k, 2)  # one alone cannot notice a repeated value
+    return 2 * width if k > 30 else width
 
 
 def lanczos_step(A: Matrix, k: int, passes: int = 2) -> float:

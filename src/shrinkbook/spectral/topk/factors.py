@@ -40,7 +40,7 @@ def _sum_of_squares(A: Matrix) -> float:
         return max(_sum_of_squares(A.stored) - float(overlap), 0)
     entries = A.data if is_sparse(A) else A.ravel(order="K")
     with np.errstate(all="ignore"):
-        return float(entries @ entries)
+        return float(np.einsum("i,i", entries, entries))
 
 
 def transposed(A: Matrix) -> Matrix:

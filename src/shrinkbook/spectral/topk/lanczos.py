@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from shrinkbook.checks import EPS, Array
 from shrinkbook.spectral.gram import eigen, finite
-from shrinkbook.spectral.topk.products import Product, times
+from shrinkbook.spectral.topk.products import Map, Product, in_pieces
 
 TOLERANCE = 5e-11  # for ‖Aᵀu − σv‖ / σ₁, which bounds the error of σ / σ₁
 RESOLVED = 3e-5  # rounding in AᵀA blurs any σ below this share of the largest
@@ -29,18 +29,18 @@ class Basis:
     """A growing orthonormal basis Q, kept orthogonal to some `known` vectors."""
 
     def __init__(
-        self, product: Product, start: Array, known: Array, k: int, rng: Generator
+        self, start: Array, known: Array, k: int, rng: Generator, each: Map = map
     ) -> None:
-        self.product, self.k, self.rng = product, k, rng
+        self.k, self.rng, self.each = k, rng, each
         self.block, capacity = len(start), basis_size(k, len(start))
         self.rows = np.empty((len(known) + capacity, start.shape[1]))
         self.rows[: len(known)] = known
         self.Q, self.known = self.rows[len(known) :], len(known)
         self.T = np.zeros((capacity, capacity))  # the lower triangle of Q AᵀA Qᵀ
-        self.following = _orthonormal(start, known, rng)
         self.size = self.recent = 0
+        self.following = self._orthonormal(start)
 
-    def grow(self) -> None:
+    def grow(self, product: Product) -> None:
         """Add the following block, and multiply it to find the one after."""
         if self.size + self.block > len(self.Q):  # restart from the best vectors
             s, Y = self.solve()
@@ -51,12 +51,26 @@ class Basis:
         newest = slice(self.size, self.size + self.block)
         self.Q[newest], self.size = self.following, newest.stop
         # The product overlaps only the recent part of the basis, up to rounding.
-        W, recent = self.product(self.following), slice(self.recent, self.size)
-        self.T[newest, recent] = times(W, self.Q[recent].T)
-        self.W = W - times(self.T[newest, recent], self.Q[recent])
-        everything = self.rows[: self.known + self.size]
-        self.following = _orthonormal(self.W, everything, self.rng)
-        self.recent = newest.start
+        self.W = np.ascontiguousarray(product(self.following))
+        recent = slice(self.recent, self.size)
+        self.T[newest, recent] = self.W @ self.Q[recent].T
+        self.W -= self.T[newest, recent] @ self.Q[recent]
+        self.following, self.recent = self._orthonormal(self.W), newest.start
+
+    def _orthonormal(self, W: Array) -> Array:
+        """As many orthonormal rows as W has, spanning its part outside the basis."""
+        inside = in_pieces(self.rows[: self.known + self.size], self.each).gram_product
+        while True:
+            length = np.linalg.norm(W) / np.sqrt(len(W))
+            W = W - inside(W)
+            squares, P = finite(np.linalg.eigh(W @ W.T))
+            if squares[0] > 1e-12 * length**2:
+                W = (P / np.sqrt(squares)).T @ W
+                if squares[0] > 1e-3 * length**2:  # little has cancelled
+                    return W
+            else:  # where nothing is left of a row, noise gives it a new direction
+                size = EPS * length / W.shape[1] or 1
+                W = np.linalg.qr((W + size * self.rng.standard_normal(W.shape)).T).Q.T
 
     def solve(self) -> Pairs:
         """The best singular values so far, and their vectors' coordinates Y in Q."""
@@ -72,7 +86,13 @@ class Basis:
 
 
 def lanczos(
-    product: Product, known: Pairs, k: int, block: int, seed: int, patience: float
+    product: Product,
+    known: Pairs,
+    k: int,
+    block: int,
+    seed: int,
+    patience: float,
+    each: Map = map,
 ) -> Pairs | None:
     """The k largest singular values and their vectors, going on from `known` ones.
 
@@ -84,14 +104,15 @@ def lanczos(
         return None
     rng = np.random.default_rng([seed, len(s)])
     while len(s) < k:  # values too small to resolve are found with the rest set aside
-        basis = Basis(product, rng.standard_normal((block, n)), Vt, k - len(s), rng)
-        if (found := _converge(basis, s.max(initial=0), patience)) is None:
+        basis = Basis(rng.standard_normal((block, n)), Vt, k - len(s), rng, each)
+        if (found := _converge(basis, product, s.max(initial=0), patience)) is None:
             return None
         s, Vt = np.append(s, found[0]), np.vstack([Vt, found[1]])
     order = np.argsort(-s, kind="stable")  # a later round can turn up missed copies
     s, Vt = s[order], Vt[order]
     if _may_hide_copies(s, block):
-        return lanczos(product, (s[:0], Vt[:0]), k, min(4 * block, k), seed, patience)
+        none, wider = (s[:0], Vt[:0]), min(4 * block, k)
+        return lanczos(product, none, k, wider, seed, patience, each)
     return s, Vt
 
 
@@ -106,11 +127,13 @@ def _may_hide_copies(s: Array, block: int) -> bool:
     return bool(np.any(is_full & (last - s[-1] > TOLERANCE * s[0])))
 
 
-def _converge(basis: Basis, largest_known: float, patience: float) -> Pairs | None:
+def _converge(
+    basis: Basis, product: Product, largest_known: float, patience: float
+) -> Pairs | None:
     """Grow `basis` until all that it can resolve of its top k are within TOLERANCE."""
     next_check = 1 + basis.k // basis.block
     for step in range(1, MAX_STEPS):
-        basis.grow()
+        basis.grow(product)
         if step < next_check:
             continue
         s, Y = basis.solve()
@@ -135,16 +158,3 @@ def _steps_left(excess: float, wanted: float, beyond: float) -> float:
     if beyond <= EPS * wanted:
         return 0
     return float(np.log(excess) / max(2 * np.arccosh(wanted / beyond), EPS))
-
-
-def _orthonormal(W: Array, basis: Array, rng: Generator) -> Array:
-    """As many orthonormal rows as W has, spanning its part outside `basis`."""
-    while True:
-        length = np.linalg.norm(W) / np.sqrt(len(W))
-        W = W - times(times(W, basis.T), basis)
-        squares, P = finite(np.linalg.eigh(W @ W.T))
-        if squares[0] > 1e-3 * length**2:  # little has cancelled
-            return (P / np.sqrt(squares)).T @ W
-        # Where nothing is left of a row, the noise gives it a new direction.
-        noise = rng.standard_normal(W.shape) * (EPS * length / W.shape[1] or 1)
-        W = np.linalg.qr((W + noise).T).Q.T

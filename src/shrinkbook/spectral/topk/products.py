@@ -1,25 +1,98 @@
-"""Multiply a few rows by AᵀA without forming it: the step that Lanczos repeats."""
+"""Multiply a few rows by AᵀA without forming it: the step that Lanczos repeats.
 
-import operator
+AᵀA is the sum of PᵀP over pieces P of A's rows. A dense piece is used twice while it
+is in the cache, so a step reads A from memory once. Threads share the pieces.
+"""
+
 import os
 import sys
-import timeit
-from collections.abc import Callable
-from concurrent.futures import Executor
-from functools import cache
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, reduce
 from itertools import pairwise
+from operator import iadd
+from threading import Lock
+from typing import Any
 
 import numpy as np
 
 from shrinkbook.checks import Array, Matrix, is_sparse
 from shrinkbook.cores import core_count
 from shrinkbook.spectral.topk.centring import stored
+from shrinkbook.spectral.topk.factors import transposed
 
 Product = Callable[[Array], Array]  # rows X ↦ X AᵀA
+Map = Callable[..., Iterator[Array]]  # `map`, or that of a pool of threads
 
-FEW_ROWS = 4  # up to here, one row at a time beats BLAS's matrix product
-CACHED_ENTRIES = 2_000_000  # a dense matrix up to this size stays in the cache
-MOST_PARTS = 8
+FEW_ROWS = 2  # up to here, one row at a time beats a matrix product
+PIECE_ENTRIES = 300_000  # 2.4 MB
+MOST_TASKS = 8
+ONE_CALLER = Lock()  # two at once would undo each other's limit on BLAS
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """A matrix A as runs of rows, each with its transpose."""
+
+    pairs: list[tuple[Matrix, Matrix]]
+    each: Map = map
+
+    def gram_product(self, X: Array) -> Array:
+        """X AᵀA. Any number of threads adds it up in the same order."""
+
+        def task(first: int) -> Array:
+            pairs = self.pairs[first::MOST_TASKS]
+            return reduce(iadd, (_through(X, *pair) for pair in pairs))
+
+        if len(self.pairs) == 1:
+            return _through(X, *self.pairs[0])
+        return reduce(iadd, self.each(task, range(min(len(self.pairs), MOST_TASKS))))
+
+    def __matmul__(self, V: Array) -> Array:
+        return np.vstack(list(self.each(lambda pair: pair[0] @ V, self.pairs)))
+
+    @contextmanager
+    def on_threads(self) -> Iterator["Pieces"]:
+        """The same pieces, shared among threads if there are enough to be worth it.
+
+        BLAS is held to one thread meanwhile, since its own would spin between calls
+        and take the cores from ours.
+        """
+        fewest = 2 if is_sparse(stored(self.pairs[0][0])) else MOST_TASKS
+        if len(self.pairs) < fewest or (count := thread_count()) == 1:
+            yield self
+            return
+        with ONE_CALLER, _blas().limit(limits=1), ThreadPoolExecutor(count) as pool:
+            yield Pieces(self.pairs, pool.map)
+
+
+def in_pieces(A: Matrix, each: Map = map) -> Pieces:
+    """Cut up a NumPy, CSR or centred matrix."""
+    (m, n), entries = A.shape, stored(A)
+    if not is_sparse(entries):
+        height = max(PIECE_ENTRIES // n, 32)
+        pieces = [A[start : start + height] for start in range(0, max(m, 1), height)]
+    elif (worth_it := entries.nnz // max(100_000, 20 * n)) > 1:  # each adds n numbers
+        count = 2 ** int(np.log2(min(worth_it, MOST_TASKS)))
+        cuts = np.searchsorted(entries.indptr, np.arange(count) * entries.nnz / count)
+        pieces = [A[start:stop] for start, stop in pairwise([*cuts, m])]
+    else:
+        pieces = [transposed(A).T]  # stored by columns, since long runs multiply faster
+    return Pieces([(piece, piece.T) for piece in pieces], each)
+
+
+def _through(X: Array, P: Matrix, Pt: Matrix) -> Array:
+    """X PᵀP."""
+    if len(X) <= FEW_ROWS:
+        return np.array([Pt @ (P @ x) for x in X])
+    return (Pt @ (P @ X.T)).T if is_sparse(stored(P)) else X @ Pt @ P
+
+
+def times(X: Array, M: Array) -> Array:
+    """X @ M. BLAS copies M before a matrix product, which a few rows do not repay."""
+    return X @ M if len(X) > FEW_ROWS else (X[:, None, :] @ M)[:, 0]
 
 
 def thread_count() -> int:
@@ -30,69 +103,8 @@ def thread_count() -> int:
     return max(int(limit), 1) if limit.isdecimal() else core_count()
 
 
-def times(X: Array, M: Matrix) -> Array:
-    """X @ M. BLAS copies M before a matrix product, which a few rows do not repay."""
-    return X @ M if len(X) > FEW_ROWS else (X[:, None, :] @ M)[:, 0]
-
-
-def gram_product(A: Matrix, block: int, threads: Executor) -> Product:
-    """The function X ↦ X AᵀA, for `block` rows and a NumPy, CSR or centred matrix A.
-
-    It is a sum over parts of A's rows, which threads share. The parts depend on A
-    alone, which keeps the answer the same for any thread count.
-    """
-    entries = stored(A)
-    if not is_sparse(entries) and (entries.size <= CACHED_ENTRIES or block > FEW_ROWS):
-        return lambda X: times(times(X, A.T), A)
-    worth_it = entries.size // max(
-        100_000 if is_sparse(entries) else 1_000_000, 20 * A.shape[1]
-    )
-    count = 2 ** int(np.log2(np.clip(worth_it, 1, MOST_PARTS)))
-    before = (
-        entries.indptr if is_sparse(entries) else np.arange(A.shape[0] + 1)
-    )  # each row
-    cuts = np.searchsorted(before, np.linspace(0, before[-1], count + 1)[:-1])
-    parts = [A[start:stop] for start, stop in pairwise([*cuts, A.shape[0]])]
-    products = list(
-        map(_sparse_product if is_sparse(entries) else _product_by_panels, parts)
-    )
-    run = threads.map if min(count, thread_count()) > 1 else map
-
-    def product(X: Array) -> Array:
-        total, *others = run(lambda through: through(X), products)
-        for other in others:
-            total += other
-        return np.ascontiguousarray(total)
-
-    return product
-
-
-def _sparse_product(A: Matrix) -> Product:
-    At = A.T
-
-    def product(X: Array) -> Array:
-        if len(X) <= 2:  # SciPy's loop for one vector is three times as quick
-            return np.array([At @ (A @ x) for x in X])
-        return (At @ (A @ X.T)).T
-
-    return product
-
-
-def _product_by_panels(A: Matrix) -> Product:
-    """Read A from memory once: each panel of rows is used twice while in the cache."""
-    (m, n), is_by_rows = A.shape, np.asarray(stored(A)).flags.c_contiguous
-    height = max((64_000 if is_by_rows else 300_000) // n, 4)
-    panels = [A[start : start + height] for start in range(0, m, height)]
-    by = _quicker_on_a_panel()
-    return lambda X: sum((by(by(X, P.T), P) for P in panels), np.zeros_like(X))
-
-
 @cache
-def _quicker_on_a_panel() -> Callable[[Array, Matrix], Array]:
-    """`times`, or X @ M with a BLAS that copies no small M, as for AVX-512."""
-    X, P = np.ones((FEW_ROWS, 3000)), np.ones((21, 3000))
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
 
-    def seconds(by: Callable[[Array, Matrix], Array]) -> float:
-        return min(timeit.repeat(lambda: by(by(X, P.T), P), number=1, repeat=9))
-
-    return min([times, operator.matmul], key=seconds)
+    return ThreadpoolController().select(user_api="blas")

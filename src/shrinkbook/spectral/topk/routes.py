@@ -11,7 +11,7 @@ LAPACK's SVD   small matrices; and after a blocked QR, when the wanted
 """
 
 import operator
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -24,7 +24,7 @@ from shrinkbook.spectral.gram import eigen, finite
 from shrinkbook.spectral.topk import costs, factors
 from shrinkbook.spectral.topk.centring import Centred, stored
 from shrinkbook.spectral.topk.lanczos import RESOLVED, lanczos
-from shrinkbook.spectral.topk.products import gram_product, thread_count, times
+from shrinkbook.spectral.topk.products import Pieces, in_pieces, times
 
 VISIBLE = 2e-7  # AᵀA gives two digits of a σ that is this share of the largest
 SHARE_ERROR = 1e-13  # what rounding may add to a share of Σσᵢ²
@@ -43,11 +43,13 @@ class LazySVD:
         self.m, self.n = self.A.shape  # m ≥ n
         self.s, self.Vt = np.empty(0), np.empty((0, self.n))  # found so far
         self.seed = seed
+        self.pieces: Pieces | None = None  # of A, if Lanczos has been used
 
     def first(self, k: int) -> factors.Factors:
         """Uₖ, the k largest singular values, and Vₖᵀ."""
         self._find(k)
-        U, s, Vt = factors.from_right_vectors(self.A, self.Vt[:k])
+        with self.pieces.on_threads() if self.pieces else nullcontext(self.A) as A:
+            U, s, Vt = factors.from_right_vectors(A, self.Vt[:k])
         if self.is_turned:
             U, Vt = Vt.T, np.asarray(U).T
         signs = factors.signs(Vt)
@@ -108,10 +110,13 @@ class LazySVD:
         if is_dask(A) or costs.by_lanczos(A, k) > budget:
             return
         patience, block = budget / costs.lanczos_step(A, k), costs.block(A, k)
-        with ThreadPoolExecutor(thread_count()) as threads:
-            product, known = gram_product(self.A, block, threads), (self.s, self.Vt)
-            found = lanczos(product, known, k, block, self.seed, patience)
-        self.s, self.Vt = found or known
+        known = self.s, self.Vt
+        with in_pieces(self.A).on_threads() as pieces:
+            found = lanczos(
+                pieces.gram_product, known, k, block, self.seed, patience, pieces.each
+            )
+        if found:
+            (self.s, self.Vt), self.pieces = found, pieces
 
     def _by_gram(self, k: int) -> Array:
         """Keep the layers that rounding in AᵀA leaves sharp. Return k or more σᵢ."""
