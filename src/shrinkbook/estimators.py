@@ -28,11 +28,6 @@ from sklearn.utils import validation  # noqa: E402
 _ACCEPTED = {"accept_sparse": True, "dtype": np.float64, "ensure_all_finite": False}
 
 
-def _require_some_weight(weights: Any) -> None:
-    if weights is not None and not np.asarray(weights).any():
-        raise ValueError("sample_weight is all zero. Make one weight positive.")
-
-
 def _by_position(cv: Any, X: Any) -> Any:
     """`cv`, refusing as it is read any (train, test) pair that may mean X's labels."""
 
@@ -68,7 +63,6 @@ class _Regressor(base.MultiOutputMixin, base.RegressorMixin, _Estimator):
         """X and y as arrays, and the options that every ridge function takes."""
         labels.require_same_rows(X=X, y=y, sample_weight=weights)
         X, y = self._fitted_rows(X, y, multi_output=True, **checks)
-        _require_some_weight(weights)
         options = {"standardize": self.standardize, "intercept": self.intercept}
         return X, y, options | {"weights": weights}
 
@@ -232,7 +226,6 @@ class RidgeClassifier(base.ClassifierMixin, _Estimator):
         # scikit-learn checks the shape of y. Its values go to our function as given.
         blank = None if y is None else np.zeros(np.asarray(y).shape)
         X, _ = self._fitted_rows(X, blank)
-        _require_some_weight(sample_weight)
         options = {"folds": folds, "seed": self.seed, "standardize": self.standardize}
         result = ridge_classifier(X, y, self.lams, weights=sample_weight, **options)
         self.result_, self.classes_, self.lam_ = result, result.classes, result.lam

@@ -52,7 +52,7 @@ def spoil(array, place, value):
         ({"X": TABLE, "y": pd.Series(y)[::-1]}, "same index in different orders"),
         ({"weights": [1, -1, 1, 1]}, "weights must be .* not negative.*entry 2"),
         ({"weights": [1, 1]}, "one weight for each row"),
-        ({"weights": [0, 0, 0, 0]}, "weights are all 0"),
+        ({"weights": [0, 0, 0, 0]}, "weights are all zero"),
         ({"weights": [1e-170] * 4}, "largest value of weights has size 1e-170"),
         ({"X": TABLE["a"]}, r"Use to_frame\(\) for one column"),
         ({"intercept": np.ones(2)}, "intercept must be True or False"),

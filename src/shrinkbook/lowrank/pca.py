@@ -98,7 +98,7 @@ class Components:
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the scree plot, each component's share, and return the axes."""
-        from shrinkbook.figures.components import plot_scree
+        from shrinkbook.figures.results import plot_scree
 
         return plot_scree(self, ax)
 
@@ -117,7 +117,7 @@ class Components:
         -------
         The Matplotlib axes
         """
-        from shrinkbook.figures.components import plot_biplot
+        from shrinkbook.figures.results import plot_biplot
 
         return plot_biplot(self, ax, groups)
 

@@ -85,7 +85,7 @@ def read_weights(weights: Any, n: int) -> Array:
             "Give one weight for each row."
         )
     if not weights.any():
-        raise ValueError("weights are all 0. Give at least one row a positive weight.")
+        raise ValueError("weights are all zero. Give one row a positive weight.")
     _require_size(weights, "weights", LARGEST_WEIGHT, None)
     return weights
 

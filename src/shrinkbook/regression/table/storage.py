@@ -6,13 +6,13 @@ Every later release must read version 1. tests/regression/table keeps such a fil
 import hashlib
 import json
 import os
-import tempfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from shrinkbook.regression.table.recipe import Rule, Step
+from shrinkbook.saving import write_whole
 
 FORMAT, VERSION = "shrinkbook table model", 1
 
@@ -68,10 +68,7 @@ def write(content: Content, path: str | os.PathLike[str], overwrite: bool) -> No
         raise FileNotFoundError(f"There is no folder {path.parent}. Make it first.")
     head = {"format": FORMAT, "version": VERSION, "checksum": _checksum(content)}
     text = json.dumps(head | content, indent=2, ensure_ascii=False, allow_nan=False)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        draft.write_text(text + "\n", encoding="utf-8")
-        draft.replace(path)
+    write_whole(path, f"{text}\n".encode(), sync=True)
 
 
 def read(path: str | os.PathLike[str]) -> Content:
