@@ -2,14 +2,12 @@
 
 import numbers
 import sys
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-
-from shrinkbook.labels import Names, column_names, is_a, match_columns
 
 if TYPE_CHECKING:
     from dask.array import Array as DaskArray
@@ -17,9 +15,16 @@ if TYPE_CHECKING:
 
 Array: TypeAlias = NDArray[np.float64]
 Matrix: TypeAlias = "NDArray[Any] | sparse.csr_array | DaskArray"
+Names: TypeAlias = Sequence[Hashable] | None
 
 EPS = float(np.finfo(np.float64).eps)
 ROUNDING = 10 * EPS  # variation below this share of a value's size is not data
+
+
+def is_a(data: object, module: str, *kinds: str) -> bool:
+    """`isinstance`, without importing a package that the user never loaded."""
+    loaded = sys.modules.get(module)
+    return bool(loaded) and isinstance(data, tuple(getattr(loaded, k) for k in kinds))
 
 
 def is_sparse(data: object) -> TypeGuard[sparse.csr_array]:
@@ -32,6 +37,14 @@ def is_dask(data: object) -> "TypeIs[DaskArray]":
 
 def is_pandas(data: object) -> bool:
     return is_a(data, "pandas", "DataFrame", "Series")
+
+
+def column_names(data: Any) -> tuple[Hashable, ...] | None:
+    """The column names of a pandas, Polars, Arrow or Dask table; otherwise None."""
+    for attribute in "column_names", "columns":  # Arrow's `columns` are the values
+        if hasattr(type(data), attribute) and len(getattr(data, "shape", ())) == 2:
+            return tuple(getattr(data, attribute))
+    return None
 
 
 def as_matrix(data: Any, name: str) -> Matrix:
@@ -57,21 +70,10 @@ def as_matrix(data: Any, name: str) -> Matrix:
     return matrix
 
 
-def as_rows(data: Any, name: str, columns: Names, width: int) -> Matrix:
-    """New rows for a result that was fitted to `width` columns, matched by name."""
-    data = match_columns(data, columns, name)
-    matrix = as_matrix(data, name)
-    if matrix.shape[1] != width:
-        raise ValueError(
-            f"{name} has {matrix.shape[1]} columns but the fit has {width}. "
-            "Give the same columns, in the same order."
-        )
-    require_finite(matrix, name, column_names(data))
-    return matrix
-
-
 def as_floats(data: Any, name: str) -> Matrix:
     """`data` with float64 entries; whatever marks a missing value becomes NaN."""
+    if type(data) is np.ndarray and data.dtype == np.float64:
+        return data
     if is_a(data, "dask.dataframe", "DataFrame", "Series"):
         data = data.astype(np.float64).to_dask_array(lengths=True)
     if is_dask(data):
@@ -96,6 +98,10 @@ def as_floats(data: Any, name: str) -> Matrix:
             f"{_place(index, column_names(data))}, which is not a number. "
             "Pass numbers only: convert text, or leave it out."
         ) from None
+
+
+def dense(matrix: Matrix) -> Array:
+    return matrix.toarray() if is_sparse(matrix) else np.asarray(matrix)
 
 
 def unmasked(data: Any) -> Any:
@@ -194,6 +200,13 @@ def require_finite(values: Matrix, name: str, columns: Names = None) -> None:
     )
 
 
+def finite(factors: tuple[Array, ...]) -> tuple[Array, ...]:
+    """Refuse a failed decomposition, which some platforms quietly fill with NaN."""
+    if not np.isfinite(sum(factor.sum() for factor in factors)):
+        raise np.linalg.LinAlgError("LAPACK's decomposition is not finite.")
+    return factors
+
+
 def whole_number(value: Any, name: str, low: int, high: int | None = None) -> int:
     """`value` as an int from `low` to `high`, both included."""
     is_whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)
@@ -220,6 +233,8 @@ def non_negative(values: Any, name: str) -> Array:
 
 def one_non_negative(value: Any, name: str) -> float:
     """`value` as a single finite number, 0 or more."""
+    if isinstance(value, int | float) and 0 <= value <= sys.float_info.max:
+        return float(value)
     array = non_negative(value, name)
     if array.ndim:
         raise ValueError(f"{name} must be one number, but has shape {array.shape}.")

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from shrinkbook import labels
+from shrinkbook import checks, labels
 from shrinkbook.checks import Array, unmasked
 from shrinkbook.extras import require
 from shrinkbook.lowrank.pca import pca
@@ -43,7 +43,7 @@ class _Estimator(base.BaseEstimator):
     """scikit-learn's own checks drop labels and masks, so ours come first."""
 
     def _fitted_rows(self, X: Any, *y: Any, **options: Any) -> Any:
-        self._columns = labels.column_names(X)
+        self._columns = checks.column_names(X)
         given = map(unmasked, (X, *y))
         return validation.validate_data(self, *given, **options, **_ACCEPTED)
 
@@ -267,7 +267,7 @@ class _Transformer(
     def _coordinates(self, X: Any) -> Array:
         validation.check_is_fitted(self)
         names = tuple(self.get_feature_names_out())
-        if set(labels.column_names(X) or ()) >= set(names):
+        if set(checks.column_names(X) or ()) >= set(names):
             X = labels.match_columns(X, names, "X")
         return validation.check_array(unmasked(X))
 

@@ -5,29 +5,34 @@ disagree are refused: a shuffled y and a y that was numbered afresh look alike, 
 only the user knows which it is.
 """
 
-import sys
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from itertools import combinations
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-Names: TypeAlias = Sequence[Hashable] | None
+from shrinkbook.checks import (
+    Matrix,
+    Names,
+    as_matrix,
+    column_names,
+    is_a,
+    require_finite,
+)
 
 
-def is_a(data: object, module: str, *kinds: str) -> bool:
-    """`isinstance`, without importing a package that the user never loaded."""
-    loaded = sys.modules.get(module)
-    return bool(loaded) and isinstance(data, tuple(getattr(loaded, k) for k in kinds))
-
-
-def column_names(data: Any) -> tuple[Hashable, ...] | None:
-    """The column names of a pandas, Polars, Arrow or Dask table; otherwise None."""
-    for attribute in "column_names", "columns":  # Arrow's `columns` are the values
-        if hasattr(type(data), attribute) and len(getattr(data, "shape", ())) == 2:
-            return tuple(getattr(data, attribute))
-    return None
+def as_rows(data: Any, name: str, columns: Names, width: int) -> Matrix:
+    """New rows for a result that was fitted to `width` columns, matched by name."""
+    data = match_columns(data, columns, name)
+    matrix = as_matrix(data, name)
+    if matrix.shape[1] != width:
+        raise ValueError(
+            f"{name} has {matrix.shape[1]} columns but the fit has {width}. "
+            "Give the same columns, in the same order."
+        )
+    require_finite(matrix, name, column_names(data))
+    return matrix
 
 
 def match_columns(data: Any, columns: Names, name: str) -> Any:

@@ -96,10 +96,12 @@ def options(request):
     return dict(zip(("standardize", "intercept"), request.param, strict=True))
 
 
-@pytest.fixture(params=["plain", "detours"])
-def every_route(request, monkeypatch):
+@pytest.fixture(params=["plain", "detours"], scope="module")
+def every_route(request):
     """Run a small test as it is, and again by the routes meant for large data."""
-    if request.param == "detours":
-        monkeypatch.setattr(routes, "SMALL_WORK", 0)
-        monkeypatch.setattr(routes, "SMALL_SPARSE_SIDE", 0)
-        monkeypatch.setattr(tall, "FEW_ROWS", 0)
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param == "detours":
+            patch.setattr(routes, "SMALL_WORK", 0)
+            patch.setattr(routes, "SMALL_SPARSE_SIDE", 0)
+            patch.setattr(tall, "FEW_ROWS", 0)
+        yield

@@ -5,6 +5,8 @@ from scipy import sparse
 
 import shrinkbook as sb
 
+pytestmark = pytest.mark.usefixtures("every_route")
+
 X = np.array([[1.0, 4], [2, 1], [3, 5], [5, 2]])
 y = np.array([3.0, 2, 6, 5])
 TABLE = pd.DataFrame(X, columns=["a", "b"])

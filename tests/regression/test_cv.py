@@ -9,6 +9,8 @@ import shrinkbook as sb
 from shrinkbook.spectral import blocks
 from shrinkbook.spectral.systems import folds, tall
 
+pytestmark = pytest.mark.usefixtures("every_route")
+
 LAMS = [0, 1e-12, 0.7, 300]
 
 

@@ -11,6 +11,8 @@ import shrinkbook as sb
 from shrinkbook.regression import k_fold, leave_one_out
 from shrinkbook.spectral.systems import folds
 
+pytestmark = pytest.mark.usefixtures("every_route")
+
 LAMS = [30, 0, 0.5]
 SPLITTERS = {
     "forward": model_selection.TimeSeriesSplit(2, gap=1),

@@ -1,10 +1,13 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import sparse
 
 import shrinkbook as sb
+
+pytestmark = pytest.mark.usefixtures("every_route")
 
 LAMS = [0, 0.01, 5]
 switches = st.fixed_dictionaries(

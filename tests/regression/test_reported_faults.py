@@ -8,6 +8,8 @@ from scipy import sparse
 
 import shrinkbook as sb
 
+pytestmark = pytest.mark.usefixtures("every_route")
+
 X = np.array([[1, 4], [2, 1], [3, 5], [5, 2], [6, 7], [8, 3]])
 y = [3.1, 2.4, 6.2, 5.9, 10.3, 9.1]
 

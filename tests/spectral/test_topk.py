@@ -119,7 +119,7 @@ def test_an_iteration_that_cannot_finish_says_so(only_lanczos, monkeypatch):
         sb.truncated_svd(scattered(spectrum("flat", 600), 600), 3)
 
 
-@pytest.mark.parametrize(("kind", "m"), [(sparse.csr_array, 4000), (np.asarray, 7000)])
+@pytest.mark.parametrize(("kind", "m"), [(sparse.csr_array, 4000), (np.asarray, 9000)])
 def test_rows_shared_among_threads(only_lanczos, monkeypatch, kind, m):
     rng = np.random.default_rng(0)
     A = rng.normal(size=(m, 300)) / np.arange(1, 301) * (rng.random((m, 300)) < 0.5)
@@ -186,7 +186,7 @@ def test_dask_leaves_the_long_factor_lazy():
 
 @pytest.mark.parametrize("order", "CF")
 def test_a_dense_matrix_too_large_for_the_cache(only_lanczos, monkeypatch, order):
-    monkeypatch.setattr(products, "CACHED_ENTRIES", 0)
+    monkeypatch.setattr(products, "PIECE_ENTRIES", 100_000)
     s = spectrum("slow", 400)
     assert_is_svd(np.asarray(rotated(s, 9001), order=order), s, 5)
 

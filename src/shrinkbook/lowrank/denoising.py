@@ -11,8 +11,7 @@ import numpy as np
 from scipy import special
 
 from shrinkbook import checks
-from shrinkbook.checks import Array, Matrix
-from shrinkbook.labels import column_names
+from shrinkbook.checks import Array, Matrix, column_names
 from shrinkbook.lowrank.truncation import Truncation, energy_kept
 from shrinkbook.spectral.topk.routes import LazySVD
 

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from shrinkbook import checks, labels
-from shrinkbook.checks import Array, Matrix
-from shrinkbook.labels import Names
+from shrinkbook.checks import Array, Matrix, Names
 from shrinkbook.lowrank.truncation import truncated_svd
-from shrinkbook.spectral.topk.centring import Centring, centre
+from shrinkbook.spectral.centring import Scaling
+from shrinkbook.spectral.topk.centred import centred, centred_like
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,7 +40,7 @@ class Components:
     shares: Any
     variances: Any
     columns: Names
-    centring: Centring
+    _scaling: Scaling
 
     @property
     def k(self) -> int:
@@ -50,12 +50,12 @@ class Components:
     @property
     def means(self) -> Array:
         """What was subtracted from each column."""
-        return self.centring.mean
+        return self._scaling.x_mean
 
     @property
     def scales(self) -> Array:
         """What each column was then divided by: 1, unless it was standardised."""
-        return self.centring.scale
+        return self._scaling.scale
 
     def transform(self, rows: Any) -> Any:
         """The scores of new rows: centre and scale them as X was, and multiply by V.
@@ -71,8 +71,8 @@ class Components:
         """
         if np.ndim(rows) == 1:
             return _first(self.transform(_one_row(rows)))
-        matrix = checks.as_rows(rows, "rows", self.columns, len(self.means))
-        scores = self.centring(matrix) @ np.asarray(self.loadings)
+        matrix = labels.as_rows(rows, "rows", self.columns, len(self.means))
+        scores = centred_like(matrix, self._scaling) @ np.asarray(self.loadings)
         return _like(rows, scores, _names(self.k))
 
     def inverse_transform(self, scores: Any) -> Any:
@@ -91,8 +91,8 @@ class Components:
         if np.ndim(scores) == 1:
             return _first(self.inverse_transform(_one_row(scores)))
         names = _names(self.k)
-        is_named = not set(names).isdisjoint(labels.column_names(scores) or ())
-        matrix = checks.as_rows(scores, "scores", names if is_named else None, self.k)
+        is_named = not set(names).isdisjoint(checks.column_names(scores) or ())
+        matrix = labels.as_rows(scores, "scores", names if is_named else None, self.k)
         rows = matrix @ (np.asarray(self.loadings).T * self.scales) + self.means
         return _like(scores, rows, self.columns)
 
@@ -176,7 +176,7 @@ def pca(
     >>> found.inverse_transform([-5])
     array([ 7., 16.])
     """
-    columns = labels.column_names(X)
+    columns = checks.column_names(X)
     matrix = checks.as_matrix(X, "X")
     checks.require_finite(matrix, "X", columns)
     n = matrix.shape[0]
@@ -191,21 +191,21 @@ def pca(
         k = min(matrix.shape)
     checks.require_switches(standardize=standardize)
 
-    Z, centring = centre(matrix, standardize=standardize, ddof=0)
-    if centring.is_constant.all():
+    Z, scaling = centred(matrix, standardize)
+    if not scaling.varies.any():
         raise ValueError("No column of X varies. Give at least two different rows.")
     low = truncated_svd(Z, k, energy=energy, seed=seed)
     loadings, scores = low.Vt.T, low.U * low.s
     shares, variances = low.shares, low.s**2 / n
 
-    if labels.is_a(X, "pandas", "DataFrame"):
+    if checks.is_a(X, "pandas", "DataFrame"):
         import pandas as pd
 
         names = _names(low.k)
         loadings = pd.DataFrame(loadings, X.columns, names)
         scores = _like(X, scores, names)
         shares, variances = pd.Series(shares, names), pd.Series(variances, names)
-    return Components(loadings, scores, shares, variances, columns, centring)
+    return Components(loadings, scores, shares, variances, columns, scaling)
 
 
 def _names(k: int) -> list[str]:
@@ -214,7 +214,7 @@ def _names(k: int) -> list[str]:
 
 def _like(data: Any, values: Matrix, columns: Names) -> Any:
     """`values` with the index of `data`, if that is a pandas DataFrame."""
-    if not labels.is_a(data, "pandas", "DataFrame"):
+    if not checks.is_a(data, "pandas", "DataFrame"):
         return values
     import pandas as pd
 
@@ -222,7 +222,7 @@ def _like(data: Any, values: Matrix, columns: Names) -> Any:
 
 
 def _one_row(row: Any) -> Any:
-    if labels.is_a(row, "pandas", "Series"):
+    if checks.is_a(row, "pandas", "Series"):
         return row.to_frame().T
     return checks.as_floats(row, "The row").reshape((1, -1))
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from shrinkbook import checks
-from shrinkbook.checks import Array, Matrix
-from shrinkbook.labels import Names, column_names, match_columns
+from shrinkbook import checks, labels
+from shrinkbook.checks import Array, Matrix, Names, column_names
+from shrinkbook.labels import match_columns
 from shrinkbook.spectral.topk.routes import SHARE_ERROR, LazySVD
 
 
@@ -70,7 +70,7 @@ class Truncation:
         """
         if np.ndim(rows := self._by_name(rows)) == 1:
             return self.transform(rows.reshape((1, -1)))[0]
-        matrix = checks.as_rows(rows, "rows", None, self.Vt.shape[1])
+        matrix = labels.as_rows(rows, "rows", None, self.Vt.shape[1])
         return matrix @ self.Vt.T  # AVₖ in (6.6)
 
     def _by_name(self, rows: Any) -> Matrix:

@@ -118,7 +118,7 @@ def _read_rows(n: Any, y: Any, weights: Any) -> tuple[int | None, Any, Array | N
     if n is not None:
         n = checks.whole_number(n, "n", 1)
     if y is not None:
-        y = read_target(y, None, labels.column_names(y), stay_lazy=False)
+        y = read_target(y, None, checks.column_names(y), stay_lazy=False)
         y = checks.as_matrix(y[:, None] if y.ndim == 1 else y, "y")
         if n not in (None, len(y)):
             raise ValueError(f"n is {n} but y has {len(y)} rows. Leave n out.")

@@ -12,7 +12,7 @@ from shrinkbook.regression.k_fold import MergedFolds, RefittedFolds
 from shrinkbook.regression.leave_one_out import Shortcut, gcv_errors, loo_errors
 from shrinkbook.regression.path import along_path, default_grid
 from shrinkbook.regression.splits import read_splits
-from shrinkbook.spectral.systems.routes import System
+from shrinkbook.spectral.systems.plain import System
 
 SHORTCUTS = {
     "loo": ("leave-one-out", loo_errors),  # eᵢ/(1 − hᵢ), (4.2)

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from shrinkbook import checks
-from shrinkbook.checks import Array
+from shrinkbook import checks, labels
+from shrinkbook.checks import Array, Names
 from shrinkbook.filters import filtered_sum, ridge_filter, truncation_filter
-from shrinkbook.labels import Names
 from shrinkbook.regression.inputs import Given, read_problem
-from shrinkbook.spectral.systems.problem import Scaling
+from shrinkbook.spectral.centring import Scaling
 from shrinkbook.spectral.systems.routes import PendingDf, ridge_system
 
 
@@ -56,7 +55,7 @@ class Fit:
 
         The result has shape (n,) or (n, t), and is a Dask array if X is one.
         """
-        X = checks.as_rows(X, "X", self.columns, len(self.coef))
+        X = labels.as_rows(X, "X", self.columns, len(self.coef))
         return X @ np.asarray(self.coef) + self.intercept
 
     def __repr__(self) -> str:

@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 
 from shrinkbook import checks, labels
-from shrinkbook.checks import Array, Matrix
-from shrinkbook.labels import Names
-from shrinkbook.spectral.blocks import dense
+from shrinkbook.checks import Array, Matrix, Names
 from shrinkbook.spectral.systems.problem import Problem
 
 MAX_LAMS = 100_000
@@ -36,9 +34,11 @@ def read_problem(
     `aligned` names any further inputs that have an entry for each row. X is not
     searched for NaN here: the fit's one pass over it will show any.
     """
-    labels.require_same_rows(X=X, y=y, weights=weights, **aligned)
+    inputs = {"X": X, "y": y, "weights": weights, **aligned}
+    if not all(isinstance(each, np.ndarray | None) for each in inputs.values()):
+        labels.require_same_rows(**inputs)
     checks.require_switches(standardize=standardize, intercept=intercept)
-    columns, targets = labels.column_names(X), labels.column_names(y)
+    columns, targets = checks.column_names(X), checks.column_names(y)
     wants_pandas = columns is not None and hasattr(X, "iloc")
     X = checks.as_matrix(X, "X")
     n = X.shape[0]
@@ -62,7 +62,8 @@ def read_target(y: Any, n: int | None, targets: Names, stay_lazy: bool) -> Matri
         raise ValueError(
             f"X has {n} rows but y has {y.shape[0]}. Give one y for each row."
         )
-    y = y if stay_lazy and checks.is_dask(y) else dense(y)
+    if not (isinstance(y, np.ndarray) or (stay_lazy and checks.is_dask(y))):
+        y = checks.dense(y)
     _require_size(y, "y", LARGEST_TARGET, targets)
     return y
 

@@ -8,13 +8,15 @@ import numpy as np
 
 from shrinkbook.checks import Array, Matrix
 from shrinkbook.filters import filtered_sum, ridge_filter
-from shrinkbook.regression.path import MAX_FLOATS, in_batches
+from shrinkbook.regression.path import MAX_FLOATS, by_target, in_batches
 from shrinkbook.regression.splits import Splits
 from shrinkbook.spectral.blocks import reduce_blocks
+from shrinkbook.spectral.centring import root_weights, total_weight
 from shrinkbook.spectral.systems import routes
 from shrinkbook.spectral.systems.folds import Folds, Training, in_turns
-from shrinkbook.spectral.systems.problem import Problem, root_weights, total_weight
-from shrinkbook.spectral.systems.routes import System, ridge_system
+from shrinkbook.spectral.systems.plain import System
+from shrinkbook.spectral.systems.problem import Problem
+from shrinkbook.spectral.systems.routes import ridge_system, system_for
 
 
 def pool(sums: Array, weights: Array, repeats: float = 1) -> tuple[Array, Array]:
@@ -23,10 +25,6 @@ def pool(sums: Array, weights: Array, repeats: float = 1) -> tuple[Array, Array]
     if len(sums) == 1:  # one split says nothing of how the error varies
         return mse, np.zeros_like(mse)
     return mse, by_fold.std(axis=0, ddof=1) / np.sqrt(len(sums) / repeats)
-
-
-def _by_target(sums: Array, per_target: bool) -> Array:
-    return sums if per_target else sums.mean(axis=-1, keepdims=True)
 
 
 class RefittedFolds:
@@ -50,7 +48,7 @@ class RefittedFolds:
             errors = reduce_blocks(
                 fits.squared_errors, operator.add, X, Y, w, rows=rows
             )
-            sums.append(_by_target(errors, per_target))
+            sums.append(by_target(errors, per_target))
             weights.append(total_weight(Y, w))
             if can_keep:
                 self._kept.append(fits.predict(X))
@@ -76,7 +74,7 @@ class _Fits:
     """Ridge on some rows at each of `lams`, ready to predict other rows."""
 
     def __init__(self, problem: Problem, lams: Array) -> None:
-        system, self.lams, self.svd = System(problem), lams, None
+        system, self.lams, self.svd = system_for(problem), lams, None
         directions: Matrix
         if solved := system.solve(lams):
             gamma, _, self.scaling = solved
@@ -156,7 +154,7 @@ class MergedFolds:
                 folds.squared_errors(_coefs(training, batch), training.gap)
                 for batch in in_batches(lams, training.Uty.size)
             ]
-            sums.append(_by_target(np.hstack(errors), per_target))
+            sums.append(by_target(np.hstack(errors), per_target))
             weights.append(folds.weights)
         return pool(np.concatenate(sums), np.concatenate(weights))
 

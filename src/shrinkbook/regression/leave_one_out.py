@@ -15,9 +15,10 @@ from collections.abc import Callable
 import numpy as np
 
 from shrinkbook.checks import Array, is_dask
-from shrinkbook.regression.path import MAX_FLOATS, in_batches
+from shrinkbook.regression.path import MAX_FLOATS, by_target, in_batches
+from shrinkbook.spectral.centring import root_weights
 from shrinkbook.spectral.systems.leverage import Rows, residual_df, sum_over_rows
-from shrinkbook.spectral.systems.problem import Decomposition, Problem, root_weights
+from shrinkbook.spectral.systems.problem import Decomposition, Problem
 from shrinkbook.spectral.systems.routes import ridge_system
 
 
@@ -25,11 +26,10 @@ def loo_errors(
     rows: Rows, Uty: Array, lams: Array, problem: Problem, svd: Decomposition
 ) -> Array:
     """eᵢ/(1 − hᵢ), each row's error when it is left out. (4.2) is its mean square."""
-    s, lam = svd.s, lams[..., None]
     if rows.one_minus_h.any():
-        g = lam / (s**2 + lam)
+        g = given_up(svd.s, lams)
     else:  # if hᵢ = 1, eᵢ and 1 − hᵢ share a factor λ: divide it out, as λ may be 0
-        g = (s[:1] ** 2 + lam) / (s**2 + lam)
+        g = (svd.s[:1] ** 2 + lams[..., None]) / (svd.s**2 + lams[..., None])
     e = _add_up(rows.residuals, rows.U, g * Uty)
     one_minus_h = _add_up(rows.one_minus_h[:, None], rows.U**2, g)
     return np.divide(e, one_minus_h, out=e)
@@ -39,11 +39,16 @@ def gcv_errors(
     rows: Rows, Uty: Array, lams: Array, problem: Problem, svd: Decomposition
 ) -> Array:
     """eᵢ/(1 − d/n), with the average leverage for each hᵢ. (4.3) is its mean square."""
-    g = lams[..., None] / (svd.s**2 + lams[..., None])
+    g = given_up(svd.s, lams)
     e = _add_up(rows.residuals, rows.U, g * Uty)
     n_minus_d = residual_df(problem, svd) + g.sum(axis=-1)
     average = n_minus_d / problem.X.shape[0]  # of the 1 − hᵢ, which is 1 − d/n
     return np.divide(e, average, out=np.full_like(e, np.inf), where=average > 0)
+
+
+def given_up(s: Array, lams: Array) -> Array:
+    """gⱼ = λ/(σⱼ² + λ), which is 1 − fⱼ without the subtraction."""
+    return lams[..., None] / (s**2 + lams[..., None])
 
 
 def _add_up(of_least_squares: Array, U: Array, terms: Array) -> Array:
@@ -72,9 +77,7 @@ class Shortcut:
         can_keep = n * (len(svd.s) + t) <= MAX_FLOATS and not is_dask(problem.X)
 
         def sums(errors: Array) -> Array:
-            losses = np.square(errors, out=errors)
-            if t > 1 and not per_target:
-                losses = losses.mean(axis=2, keepdims=True)
+            losses = by_target(np.square(errors, out=errors), per_target)
             total = np.einsum("i...->...", losses)
             return np.array([total, np.einsum("i...,i...", losses, losses)])
 

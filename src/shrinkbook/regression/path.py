@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from shrinkbook.checks import Array
+from shrinkbook.checks import Array, Names
 from shrinkbook.filters import filtered_sum, ridge_filter
-from shrinkbook.labels import Names
 from shrinkbook.regression.fit import in_original_units
 from shrinkbook.regression.inputs import read_lams, read_problem
-from shrinkbook.spectral.systems.problem import Scaling
-from shrinkbook.spectral.systems.routes import PendingDf, System, ridge_system
+from shrinkbook.spectral.centring import Scaling
+from shrinkbook.spectral.systems.plain import System
+from shrinkbook.spectral.systems.routes import PendingDf, ridge_system
 
 GRID_SIZE = 100
 MAX_FLOATS = 2**22  # 34 MB, for a working array or for what a second pass could redo
@@ -124,6 +124,13 @@ def in_batches(lams: Array, floats_each: int) -> list[Array]:
     """`lams` in runs short enough that their working arrays stay small."""
     size = max(MAX_FLOATS // floats_each, 1)
     return [lams[start : start + size] for start in range(0, len(lams), size)]
+
+
+def by_target(losses: Array, per_target: bool) -> Array:
+    """Losses with a last axis for the targets, averaged if these share one λ."""
+    if per_target or losses.shape[-1] == 1:
+        return losses
+    return losses.mean(axis=-1, keepdims=True)
 
 
 def default_grid(s: Array) -> Array:

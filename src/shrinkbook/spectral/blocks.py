@@ -10,10 +10,9 @@ from functools import partial, reduce
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
-from scipy import sparse
 from scipy.linalg import lapack
 
-from shrinkbook.checks import Array, Matrix, is_dask, is_sparse
+from shrinkbook.checks import Array, Matrix, dense, is_dask, is_sparse
 
 if TYPE_CHECKING:
     from dask.array import Array as DaskArray
@@ -95,20 +94,6 @@ def row_numbers(matrix: Matrix) -> Matrix:
     import dask.array as da
 
     return da.arange(matrix.shape[0], chunks=max(matrix.chunks[0]))
-
-
-def dense(block: Matrix) -> Array:
-    return block.toarray() if is_sparse(block) else np.asarray(block)
-
-
-def subtract(block: Matrix, shift: Array) -> Matrix:
-    """A new block − shift. A sparse one fills in only where the shift is not zero."""
-    if not is_sparse(block):
-        return block - shift
-    if not shift.any():
-        return block.copy()
-    ones = sparse.csr_array(np.ones((block.shape[0], 1)))
-    return block - ones @ sparse.csr_array(shift[None, :])
 
 
 def upper_factor(*blocks: Array) -> Array:

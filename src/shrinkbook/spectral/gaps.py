@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from shrinkbook.checks import EPS, Array
-from shrinkbook.spectral.gram import finite
+from shrinkbook.checks import EPS, Array, finite
 
 CACHED = 2**15  # the numbers in a block of work that stays in the processor's cache
 CROWDED = 0.04  # above this share known, whole rows of PQᵀ beat picking out entries

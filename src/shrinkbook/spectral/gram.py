@@ -7,16 +7,9 @@ afford the lost digits.
 import numpy as np
 from scipy import sparse
 
-from shrinkbook.checks import EPS, Array
+from shrinkbook.checks import EPS, Array, finite
 
 BLOCK = 512  # rows of a large square table to work on at once
-
-
-def finite(factors: tuple[Array, ...]) -> tuple[Array, ...]:
-    """Refuse a failed decomposition, which some platforms quietly fill with NaN."""
-    if not np.isfinite(sum(factor.sum() for factor in factors)):
-        raise np.linalg.LinAlgError("LAPACK's decomposition is not finite.")
-    return factors
 
 
 def eigen(gram: Array) -> tuple[Array, Array]:

@@ -6,8 +6,7 @@ from scipy import sparse
 
 from shrinkbook import checks
 from shrinkbook.applications.music.plays import Plays, positions, require_plays
-from shrinkbook.checks import Array
-from shrinkbook.labels import column_names
+from shrinkbook.checks import Array, column_names
 
 
 def hold_out(plays: Plays, *, share: float = 0.2, seed: int = 0) -> tuple[Plays, Plays]:

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from shrinkbook.checks import Array, Matrix
+from shrinkbook.checks import ROUNDING, Array, Matrix
 from shrinkbook.regression.table.columns import EMPTY, NO_VALUE, Column, Name, Table
 from shrinkbook.regression.table.kinds import Choices, kind_of
-from shrinkbook.spectral.systems.problem import ROUNDING
 
 MAX_VALUES = 300  # indicators for one column of text
 MAX_INDICATORS = 4_000  # for the whole table

@@ -8,8 +8,9 @@ from functools import partial
 import numpy as np
 
 from shrinkbook.checks import Array
+from shrinkbook.spectral.centring import MAX_MAGNIFICATION
 from shrinkbook.spectral.gram import inverse_factor
-from shrinkbook.spectral.systems.problem import MAX_CONDITION, MAX_MAGNIFICATION
+from shrinkbook.spectral.systems.problem import MAX_CONDITION
 from shrinkbook.spectral.systems.tall import Tall
 from shrinkbook.spectral.systems.wide import Penalised, Wide
 
@@ -112,7 +113,7 @@ def _conjugate_gradients(
             image -= (ones @ image) * ones
         return image
 
-    gamma, residual = start.copy(), y - times(start)
+    gamma, residual = start.copy(), y - (times(start) if start.any() else 0)
     floor = GRADIENT_FLOOR**2 * (y @ y) * max(1, len(gamma) / len(y))
     direction, previous = np.zeros_like(gamma), 1.0
     for _ in range(steps):

@@ -10,13 +10,8 @@ import numpy as np
 
 from shrinkbook.checks import ROUNDING, Array
 from shrinkbook.spectral.blocks import reduce_blocks, row_numbers, upper_factor
-from shrinkbook.spectral.systems.problem import (
-    Decomposition,
-    Problem,
-    root_weights,
-    take_rows,
-    weight_rows,
-)
+from shrinkbook.spectral.centring import root_weights, weight_rows
+from shrinkbook.spectral.systems.problem import Decomposition, Problem, take_rows
 
 CLOSE = 1e-3  # a row whose 1 − h is below this is worked out again, with more care
 

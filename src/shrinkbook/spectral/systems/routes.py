@@ -8,14 +8,11 @@ from numpy.typing import ArrayLike
 
 from shrinkbook.checks import Array, is_dask, is_sparse, require_finite
 from shrinkbook.filters import ridge_filter
+from shrinkbook.spectral.centring import Scaling
 from shrinkbook.spectral.gram import eigen
 from shrinkbook.spectral.systems.direct import by_cholesky, by_iteration
-from shrinkbook.spectral.systems.problem import (
-    MAX_CONDITION,
-    Decomposition,
-    Problem,
-    Scaling,
-)
+from shrinkbook.spectral.systems.plain import System
+from shrinkbook.spectral.systems.problem import MAX_CONDITION, Decomposition, Problem
 from shrinkbook.spectral.systems.tall import Moments, Tall
 from shrinkbook.spectral.systems.wide import Penalised, Wide
 
@@ -24,12 +21,46 @@ MAX_DENSE_SIDE = 20_000
 MAX_SPARSE_SIDE = 5_000
 MAX_STEPS = 10_000  # of an iteration that has no decomposition to fall back on
 LARGEST = 1e140  # squares must neither overflow nor, at 1 / LARGEST, underflow
-SMALL_WORK = 1e5  # multiplications in a Gram matrix, below which no detour pays
+SMALL_WORK = 3e4  # multiplications in a Gram matrix, below which no detour pays
 SMALL_SPARSE_SIDE = 200  # below this, iterating does not pay
 
 
-class System:
-    """A ridge problem, ready to be decomposed or solved.
+def system_for(problem: Problem, moments: Moments | None = None) -> System:
+    """The book's route for a small, tall array, and detours for anything else."""
+    n, p = problem.X.shape
+    if isinstance(problem.X, np.ndarray) and p < n and n * p * p <= SMALL_WORK:
+        return System(problem)
+    return LargeSystem(problem, moments)
+
+
+def ridge_system(problem: Problem, moments: Moments | None = None) -> System:
+    """The system of a user's data, which is refused if it has no finite fit.
+
+    A NaN or an infinity anywhere shows in the means and scales, so sound data is not
+    read a second time.
+    """
+    system = system_for(problem, moments)
+    sizes = system.scaling.sd + np.abs(system.scaling.x_mean)
+    if not sizes.max() < LARGEST:
+        require_finite(problem.X, "X", problem.columns)
+        _refuse_size(int(np.argmin(sizes < LARGEST)), "large")
+    if sizes.min() < 1 / LARGEST:
+        suspects = np.flatnonzero(sizes < 1 / LARGEST)
+        non_zero = np.asarray((problem.X[:, suspects] != 0).sum(axis=0))
+        if non_zero.any():
+            _refuse_size(suspects[non_zero.argmax()], "small")
+    return system
+
+
+def _refuse_size(column: int, word: str) -> None:
+    raise ValueError(
+        f"The values in column {column + 1} of X are too {word} to square. Change its "
+        f"units, so that their size is between {1 / LARGEST:.0e} and {LARGEST:.0e}."
+    )
+
+
+class LargeSystem(System):
+    """Detours by way of a Gram matrix or an iteration. Each checks its own accuracy.
 
     `moments` may be given for a tall problem whose rows have been summed up already.
     """
@@ -38,7 +69,7 @@ class System:
         self.problem = problem
         self._form: Tall | Wide | None = None
         self._sparse: Penalised | None = None
-        self._svd: tuple[float, Decomposition] | None = None
+        self._svd, self._accurate_from = None, 0.0
         if moments is None and can_iterate(problem):
             self._sparse = Penalised(problem)
             self.scaling = self._sparse.scaling
@@ -54,22 +85,18 @@ class System:
         return Wide(self._sparse or Penalised(self.problem))
 
     def decompose(self, accurate_from: float = 0) -> Decomposition:
-        """The SVD of Z, accurate enough for every penalty from the given one up."""
         lam = accurate_from
-        if self._svd is None or lam < self._svd[0]:
+        if self._svd is None or lam < self._accurate_from:
             form = self._form = self._form or self._square_form()
             s, vectors = eigen(form.gram)
             if form.scaling.condition(s, lam) <= MAX_CONDITION:
-                self._svd = lam, form.from_eigen(s, vectors)
+                self._svd = form.from_eigen(s, vectors)
             else:
-                self._svd = lam, form.from_rows(s, vectors, lam)
-        return self._svd[1]
+                self._svd = form.from_rows(s, vectors, lam)
+            self._accurate_from = lam
+        return self._svd
 
     def solve(self, lams: ArrayLike) -> tuple[Array, Any, Scaling] | None:
-        """γ, the degrees of freedom and the scaling, if solving beats decomposing.
-
-        The last axis of `lams`, if any, has one λ for all targets or one for each.
-        """
         lams, (n, p) = np.asarray(lams), self.problem.X.shape
         if self._svd is not None:
             return None
@@ -122,7 +149,7 @@ class PendingDf:
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
         if isinstance(self._source, Problem):
-            svd = System(self._source).decompose(self._lams.min())
+            svd = system_for(self._source).decompose(self._lams.min())
             self._source = ridge_filter(svd.s, self._lams).sum(axis=-1)
         return np.asarray(self._source, dtype)
 
@@ -153,29 +180,3 @@ def require_decomposable(problem: Problem) -> None:
             f"X is {n:,} × {p:,}, but ridge needs at most {MAX_DENSE_SIDE:,} columns "
             "(or, in memory, rows). Reduce it with truncated_svd first."
         )
-
-
-def ridge_system(problem: Problem, moments: Moments | None = None) -> System:
-    """The system of a user's data, which is refused if it has no finite fit.
-
-    A NaN or an infinity anywhere shows in the means and scales, so sound data is not
-    read a second time.
-    """
-    system = System(problem, moments)
-    sizes = system.scaling.sd + np.abs(system.scaling.x_mean)
-    if not sizes.max() < LARGEST:
-        require_finite(problem.X, "X", problem.columns)
-        _refuse_size(int(np.argmin(sizes < LARGEST)), "large")
-    if sizes.min() < 1 / LARGEST:
-        suspects = np.flatnonzero(sizes < 1 / LARGEST)
-        non_zero = np.asarray((problem.X[:, suspects] != 0).sum(axis=0))
-        if non_zero.any():
-            _refuse_size(suspects[non_zero.argmax()], "small")
-    return system
-
-
-def _refuse_size(column: int, word: str) -> None:
-    raise ValueError(
-        f"The values in column {column + 1} of X are too {word} to square. Change its "
-        f"units, so that their size is between {1 / LARGEST:.0e} and {LARGEST:.0e}."
-    )

@@ -12,20 +12,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shrinkbook.checks import ROUNDING, Array, Matrix
-from shrinkbook.spectral.blocks import dense, gram_rows, reduce_blocks, upper_factor
-from shrinkbook.spectral.systems.problem import (
-    MAX_CONDITION,
+from shrinkbook.checks import ROUNDING, Array, Matrix, dense
+from shrinkbook.spectral.blocks import gram_rows, reduce_blocks, upper_factor
+from shrinkbook.spectral.centring import (
     MAX_MAGNIFICATION,
-    Decomposition,
     Mean,
-    Problem,
     Scaling,
     centre,
-    root_weights,
     total_weight,
 )
-from shrinkbook.spectral.systems.rank import nonzero_svd, rounding_length
+from shrinkbook.spectral.systems.plain import centred_rows, nonzero_svd, rounding_length
+from shrinkbook.spectral.systems.problem import MAX_CONDITION, Decomposition, Problem
 
 FEW_ROWS = 1000  # up to here, a triangle costs too little to be worth avoiding
 
@@ -62,9 +59,7 @@ def moments_of(X: Matrix, Y: Array, weights: Array | None, intercept: bool) -> M
 def triangle_of(
     X: Matrix, Y: Array, weights: Array | None, intercept: bool
 ) -> Triangle:
-    both, mean = centre(np.hstack([dense(X), Y]), weights, intercept)
-    both -= root_weights(len(Y), weights)[:, None] * mean.rest
-    weight = total_weight(Y, weights)
+    both, weight, mean = centred_rows(dense(X), Y, weights, intercept)
     return Triangle(weight, mean, *_factor([both], X.shape[1]))
 
 

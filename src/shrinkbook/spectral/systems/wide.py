@@ -2,20 +2,19 @@
 
 import numpy as np
 
-from shrinkbook.checks import ROUNDING, Array, Matrix, is_sparse
-from shrinkbook.spectral.blocks import dense
-from shrinkbook.spectral.systems.problem import (
-    Decomposition,
+from shrinkbook.checks import ROUNDING, Array, Matrix, dense, is_sparse
+from shrinkbook.spectral.centring import (
     Mean,
-    Problem,
     Scaling,
     centre,
+    centre_lightly,
     root_weights,
     total_weight,
     weight_rows,
     with_entries,
 )
-from shrinkbook.spectral.systems.rank import nonzero_svd
+from shrinkbook.spectral.systems.plain import nonzero_svd
+from shrinkbook.spectral.systems.problem import Decomposition, Problem
 
 MAX_FILLED_ENTRIES = 25_000_000  # 200 MB: a larger sparse matrix is never made dense
 
@@ -31,17 +30,16 @@ class Penalised:
     def __init__(self, problem: Problem) -> None:
         X, Y, weights = problem.arrays
         weight = total_weight(Y, weights)
-        Z, x_mean = centre(X, weights, problem.intercept)
-        _, y_mean = centre(Y, weights, problem.intercept)
-        if is_sparse(Z):
-            squares = np.ones(len(Y)) @ with_entries(Z, Z.data**2)
+        if is_sparse(X):
+            Z, x_mean, squares = centre_lightly(X, weights, problem.intercept)
         else:
-            squares = np.einsum("ij,ij->j", Z, Z)
+            Z, x_mean = centre(X, weights, problem.intercept)
+            squares = np.einsum("ij,ij->j", Z, Z) - weight * x_mean.rest**2
+        _, y_mean = centre(Y, weights, problem.intercept)
         mean = Mean(*map(np.concatenate, zip(x_mean, y_mean, strict=True)))
-        squares = squares - weight * x_mean.rest**2
         scaling = self.scaling = Scaling(weight, mean, squares, problem.standardize)
         if is_sparse(Z):
-            Z.data *= scaling.multiplier.take(Z.indices)
+            Z = with_entries(Z, Z.data * scaling.multiplier.take(Z.indices))
             Z = Z.tocsc() if len(Y) > len(squares) else Z  # long runs multiply faster
         elif problem.standardize or not scaling.varies.all():
             Z *= scaling.multiplier

@@ -6,10 +6,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from shrinkbook import checks
-from shrinkbook.checks import Array, Matrix, is_dask, is_sparse
-from shrinkbook.labels import column_names
+from shrinkbook.checks import Array, Matrix, column_names, is_dask, is_sparse
 from shrinkbook.spectral.blocks import block_rows, gram, reduce_blocks
-from shrinkbook.spectral.topk.centring import Centred, stored
+from shrinkbook.spectral.topk.centred import Centred, stored
 
 Factors: TypeAlias = tuple[Matrix, Array, Array]  # U, s, Vt
 

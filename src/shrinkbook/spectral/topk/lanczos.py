@@ -9,8 +9,8 @@ here is a row.
 import numpy as np
 from numpy.random import Generator
 
-from shrinkbook.checks import EPS, Array
-from shrinkbook.spectral.gram import eigen, finite
+from shrinkbook.checks import EPS, Array, finite
+from shrinkbook.spectral.gram import eigen
 from shrinkbook.spectral.topk.products import Map, Product, in_pieces
 
 TOLERANCE = 5e-11  # for ‖Aᵀu − σv‖ / σ₁, which bounds the error of σ / σ₁

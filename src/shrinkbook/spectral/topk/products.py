@@ -20,7 +20,7 @@ import numpy as np
 
 from shrinkbook.checks import Array, Matrix, is_sparse
 from shrinkbook.cores import core_count
-from shrinkbook.spectral.topk.centring import stored
+from shrinkbook.spectral.topk.centred import stored
 from shrinkbook.spectral.topk.factors import transposed
 
 Product = Callable[[Array], Array]  # rows X ↦ X AᵀA

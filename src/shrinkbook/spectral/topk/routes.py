@@ -18,11 +18,11 @@ from typing import Any
 import numpy as np
 from scipy import linalg
 
-from shrinkbook.checks import EPS, Array, Matrix, is_dask, is_sparse
-from shrinkbook.spectral.blocks import dense, gram, reduce_blocks, upper_factor
-from shrinkbook.spectral.gram import eigen, finite
+from shrinkbook.checks import EPS, Array, Matrix, dense, finite, is_dask, is_sparse
+from shrinkbook.spectral.blocks import gram, reduce_blocks, upper_factor
+from shrinkbook.spectral.gram import eigen
 from shrinkbook.spectral.topk import costs, factors
-from shrinkbook.spectral.topk.centring import Centred, stored
+from shrinkbook.spectral.topk.centred import Centred, stored
 from shrinkbook.spectral.topk.lanczos import RESOLVED, lanczos
 from shrinkbook.spectral.topk.products import Pieces, in_pieces, times
 

@@ -1,11 +1,60 @@
-"""The careful route: an SVD that tells small directions from rounding."""
+"""The route of the book: centre and scale X, and take the SVD of that Z itself.
+
+It is also the most careful route, so the quicker ones fall back on it. Its one
+difficulty is to tell small directions from rounding.
+"""
+
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.linalg import lapack, qr
 
-from shrinkbook.checks import ROUNDING, Array
-from shrinkbook.spectral.gram import finite
-from shrinkbook.spectral.systems.problem import MAX_MAGNIFICATION, Scaling
+from shrinkbook.checks import ROUNDING, Array, finite
+from shrinkbook.spectral.centring import MAX_MAGNIFICATION, Mean, Scaling, centre
+from shrinkbook.spectral.systems.problem import Decomposition, Problem
+
+
+class System:
+    """A ridge problem, ready to be decomposed. `routes.py` has one for large data."""
+
+    @np.errstate(all="ignore")  # NaN and overflow are reported by `ridge_system`
+    def __init__(self, problem: Problem) -> None:
+        both, weight, mean = centred_rows(
+            problem.X, problem.Y, problem.weights, problem.intercept
+        )
+        p = problem.X.shape[1]
+        self._X, self._Y = both[:, :p], both[:, p:]
+        self.scaling = Scaling(
+            weight, mean, (self._X**2).sum(axis=0), problem.standardize
+        )
+        self.problem = problem
+        self._svd: Decomposition | None = None
+
+    def decompose(self, accurate_from: float = 0) -> Decomposition:
+        """The SVD of Z, accurate enough for every penalty from the given one up."""
+        if self._svd is None:
+            U, s, Vt, rounding = nonzero_svd(self._X, self.scaling)
+            self._svd = Decomposition(s, self._Y.T @ U, Vt, self.scaling, rounding)
+        return self._svd
+
+    def solve(self, lams: ArrayLike) -> tuple[Array, Any, Scaling] | None:
+        """γ, the degrees of freedom and the scaling, if solving beats decomposing.
+
+        The last axis of `lams`, if any, has one λ for all targets or one for each.
+        On small data it never does.
+        """
+        return None
+
+
+def centred_rows(
+    X: Any, Y: Any, weights: Array | None, intercept: bool
+) -> tuple[Array, float, Mean]:
+    """√w·([X, Y] − their means), then Σw and the means."""
+    both, mean = centre(np.concatenate([X, Y], axis=1), weights, intercept)
+    if weights is None:
+        return both - mean.rest, len(both), mean
+    return both - np.sqrt(weights)[:, None] * mean.rest, weights.sum(), mean
 
 
 def nonzero_svd(centred: Array, scaling: Scaling) -> tuple[Array, Array, Array, Array]:
