@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from scipy import linalg, sparse
 
 import shrinkbook as sb
+from shrinkbook import cores
 from shrinkbook.spectral.topk import costs, lanczos, products, routes
 
 SPECTRA = {
@@ -129,7 +130,7 @@ def test_rows_shared_among_threads(only_lanczos, monkeypatch, kind, m):
         monkeypatch.setenv("OMP_NUM_THREADS", threads)
         answers.append(sb.truncated_svd(kind(A), 5).Vt)
     np.testing.assert_array_equal(*answers)
-    monkeypatch.setattr(products, "sys", SimpleNamespace(platform="emscripten"))
+    monkeypatch.setattr(cores, "sys", SimpleNamespace(platform="emscripten"))
     monkeypatch.setattr(Thread, "start", lambda _: pytest.fail("a browser has none"))
     assert_is_svd(kind(A), np.linalg.svd(A, compute_uv=False), 5)
 

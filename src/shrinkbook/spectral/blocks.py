@@ -6,6 +6,7 @@ The same pair serves NumPy and sparse arrays, in a loop, and Dask arrays, in a t
 
 import operator
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial, reduce
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,6 +14,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from shrinkbook.checks import Array, Matrix, dense, is_dask, is_sparse
+from shrinkbook.cores import one_blas_thread
 
 if TYPE_CHECKING:
     from dask.array import Array as DaskArray
@@ -20,6 +22,9 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 BLOCK_ENTRIES = 2**18  # 2 MB: a block stays in the processor's cache
+NARROW = (
+    1000  # columns; up to here, waking the threads of a QR costs more than it gains
+)
 
 
 def block_rows(width: int) -> int:
@@ -104,7 +109,8 @@ def upper_factor(*blocks: Array) -> Array:
     if side == 0:
         return stacked
     # LAPACK's recursive QR, several times as fast as numpy.linalg.qr on tall blocks.
-    packed, _, _ = lapack.dgeqrt(min(side, 32), stacked, overwrite_a=True)
+    with one_blas_thread() if side <= NARROW else nullcontext():
+        packed, _, _ = lapack.dgeqrt(min(side, 32), stacked, overwrite_a=True)
     return np.triu(packed[:side])
 
 

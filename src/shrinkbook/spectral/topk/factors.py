@@ -38,7 +38,7 @@ def _sum_of_squares(A: Matrix) -> float:
         overlap = A.left @ (2 * (A.stored @ A.right) - A.left * (A.right @ A.right))
         return max(_sum_of_squares(A.stored) - float(overlap), 0)
     entries = A.data if is_sparse(A) else A.ravel(order="K")
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"):  # not by BLAS, whose threads Lanczos wants asleep
         return float(np.einsum("i,i", entries, entries))
 
 

@@ -4,22 +4,18 @@ AᵀA is the sum of PᵀP over pieces P of A's rows. A dense piece is used twice
 is in the cache, so a step reads A from memory once. Threads share the pieces.
 """
 
-import os
-import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import reduce
 from itertools import pairwise
 from operator import iadd
-from threading import Lock
-from typing import Any
 
 import numpy as np
 
 from shrinkbook.checks import Array, Matrix, is_sparse
-from shrinkbook.cores import core_count
+from shrinkbook.cores import one_blas_thread, thread_count
 from shrinkbook.spectral.topk.centred import stored
 from shrinkbook.spectral.topk.factors import transposed
 
@@ -29,7 +25,6 @@ Map = Callable[..., Iterator[Array]]  # `map`, or that of a pool of threads
 FEW_ROWS = 2  # up to here, one row at a time beats a matrix product
 PIECE_ENTRIES = 300_000  # 2.4 MB
 MOST_TASKS = 8
-ONE_CALLER = Lock()  # two at once would undo each other's limit on BLAS
 
 
 @dataclass(frozen=True)
@@ -55,16 +50,12 @@ class Pieces:
 
     @contextmanager
     def on_threads(self) -> Iterator["Pieces"]:
-        """The same pieces, shared among threads if there are enough to be worth it.
-
-        BLAS is held to one thread meanwhile, since its own would spin between calls
-        and take the cores from ours.
-        """
+        """The same pieces, shared among threads if there are enough to be worth it."""
         fewest = 2 if is_sparse(stored(self.pairs[0][0])) else MOST_TASKS
         if len(self.pairs) < fewest or (count := thread_count()) == 1:
             yield self
             return
-        with ONE_CALLER, _blas().limit(limits=1), ThreadPoolExecutor(count) as pool:
+        with one_blas_thread(), ThreadPoolExecutor(count) as pool:
             yield Pieces(self.pairs, pool.map)
 
 
@@ -93,18 +84,3 @@ def _through(X: Array, P: Matrix, Pt: Matrix) -> Array:
 def times(X: Array, M: Array) -> Array:
     """X @ M. BLAS copies M before a matrix product, which a few rows do not repay."""
     return X @ M if len(X) > FEW_ROWS else (X[:, None, :] @ M)[:, 0]
-
-
-def thread_count() -> int:
-    """As many threads as BLAS would use: OMP_NUM_THREADS, or else one per core."""
-    if sys.platform == "emscripten":  # Python in a browser has no threads
-        return 1
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    return max(int(limit), 1) if limit.isdecimal() else core_count()
-
-
-@cache
-def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")
