@@ -89,6 +89,14 @@ def test_all_the_energy_means_the_rank(n, rank):
     assert sb.truncated_svd(A, energy=1).k == rank
 
 
+@pytest.mark.parametrize("seed", [11, 12, 19, 23])
+def test_errors_of_the_iteration_do_not_add_to_the_rank(seed):
+    rng = np.random.default_rng(seed)
+    rank, n = rng.integers(1, 45), rng.choice([1500, 1700])
+    left = rng.normal(size=(n, rank)) * rng.choice([1, 0.8, 0.6]) ** np.arange(rank)
+    assert sb.truncated_svd(left @ rng.normal(size=(rank, n)), energy=1).k == rank
+
+
 @pytest.mark.parametrize("energy", [0.3, 0.97, 0.995])
 def test_energy_on_a_matrix_too_large_for_the_whole_spectrum(energy):
     s = 1 / np.arange(1.0, 6001)

@@ -79,8 +79,3 @@ def _through(X: Array, P: Matrix, Pt: Matrix) -> Array:
     if len(X) <= FEW_ROWS:
         return np.array([Pt @ (P @ x) for x in X])
     return (Pt @ (P @ X.T)).T if is_sparse(stored(P)) else X @ Pt @ P
-
-
-def times(X: Array, M: Array) -> Array:
-    """X @ M. BLAS copies M before a matrix product, which a few rows do not repay."""
-    return X @ M if len(X) > FEW_ROWS else (X[:, None, :] @ M)[:, 0]

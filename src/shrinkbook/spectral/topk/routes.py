@@ -12,7 +12,6 @@ LAPACK's SVD   small matrices; and after a blocked QR, when the wanted
 
 import operator
 from contextlib import nullcontext
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,7 +23,7 @@ from shrinkbook.spectral.gram import eigen
 from shrinkbook.spectral.topk import costs, factors
 from shrinkbook.spectral.topk.centred import Centred, stored
 from shrinkbook.spectral.topk.lanczos import RESOLVED, lanczos
-from shrinkbook.spectral.topk.products import Pieces, in_pieces, times
+from shrinkbook.spectral.topk.products import Pieces, in_pieces
 
 VISIBLE = 2e-7  # AᵀA gives two digits of a σ that is this share of the largest
 SHARE_ERROR = 1e-13  # what rounding may add to a share of Σσᵢ²
@@ -47,9 +46,7 @@ class LazySVD:
 
     def first(self, k: int) -> factors.Factors:
         """Uₖ, the k largest singular values, and Vₖᵀ."""
-        self._find(k)
-        with self.pieces.on_threads() if self.pieces else nullcontext(self.A) as A:
-            U, s, Vt = factors.from_right_vectors(A, self.Vt[:k])
+        U, s, Vt = self._layers(k)
         if self.is_turned:
             U, Vt = Vt.T, np.asarray(U).T
         signs = factors.signs(Vt)
@@ -76,6 +73,9 @@ class LazySVD:
         while True:
             if costs.is_far_below_all(A, k):
                 self._find(k)
+                if len(self.s) == k and self.s[-1] < RESOLVED * self.s[0]:
+                    # Past the rank, Lanczos finds its own errors. They are not in AV.
+                    _, self.s, self.Vt = self._layers(k)
             else:
                 costs.require_room(A, None)
                 self._by_qr() if has_tried_gram else self._by_gram(self.n)
@@ -90,6 +90,11 @@ class LazySVD:
             # No later layer holds more than the last one found.
             more = (left - SHARE_ERROR - (1 - share)) / shares.min(initial=1)
             k = int(min(max(3 * k, len(s) + more), self.n))
+
+    def _layers(self, k: int) -> factors.Factors:
+        self._find(k)
+        with self.pieces.on_threads() if self.pieces else nullcontext(self.A) as A:
+            return factors.from_right_vectors(A, self.Vt[:k])
 
     def _find(self, k: int) -> None:
         """Try the routes in order of cost, until k layers are known."""
@@ -124,7 +129,7 @@ class LazySVD:
         patience = costs.eigenvectors(self.n) / costs.lanczos_step(G, k, passes=1)
         if patience > costs.fewest_steps(G, k):
             none, block = (self.s[:0], self.Vt[:0]), costs.block(G, k)
-            found = lanczos(partial(times, M=G), none, k, block, self.seed, patience)
+            found = lanczos(lambda X: X @ G, none, k, block, self.seed, patience)
         s, V = eigen(G) if found is None else (found[0], found[1].T)
         is_sharp = s >= RESOLVED * self._size_in_gram(s)
         self.s, self.Vt = s[is_sharp], V.T[: is_sharp.sum()]
