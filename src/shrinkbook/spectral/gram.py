@@ -23,6 +23,18 @@ def eigen(gram: Array) -> tuple[Array, Array]:
     return np.sqrt(np.maximum(squares[..., ::-1], floor)), V[..., ::-1].copy()
 
 
+def is_nearly_diagonal(gram: Array, share: float) -> bool:
+    """Are A's columns nearly orthogonal, and each over this `share` of the longest?
+
+    If so, squaring has cost no digits, however much their lengths differ.
+    """
+    lengths = np.sqrt(np.diag(gram))
+    if not lengths.size or lengths.min() <= share * lengths.max():
+        return False
+    cosines = gram / np.outer(lengths, lengths)
+    return bool(np.linalg.norm(cosines - np.eye(len(gram))) < 0.5)
+
+
 def inverse_factor(M: Array) -> Array:
     """Overwrite M = LLᵀ with L⁻¹, half by half, so that M⁻¹ is L⁻ᵀL⁻¹.
 

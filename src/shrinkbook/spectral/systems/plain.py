@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg import lapack, qr
 
 from shrinkbook.checks import ROUNDING, Array, finite
+from shrinkbook.cores import one_blas_thread
 from shrinkbook.spectral.centring import MAX_MAGNIFICATION, Mean, Scaling, centre
 from shrinkbook.spectral.systems.problem import Decomposition, Problem
 
@@ -96,6 +97,7 @@ def _svd(matrix: Array) -> tuple[Array, Array, Array]:
     return U, s, Vt
 
 
+@one_blas_thread()
 def _graded_svd(core: Array, scaling: Scaling) -> tuple[Array, Array, Array]:
     """The SVD of ``core * sd``, whose columns differ greatly in size.
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from shrinkbook.checks import ROUNDING, Array, Matrix, dense, is_sparse
+from shrinkbook.checks import ROUNDING, Array, Matrix, dense, finite, is_sparse
 from shrinkbook.spectral.centring import (
+    MAX_MAGNIFICATION,
     Mean,
     Scaling,
     centre,
@@ -13,10 +14,14 @@ from shrinkbook.spectral.centring import (
     weight_rows,
     with_entries,
 )
+from shrinkbook.spectral.gram import is_nearly_diagonal
 from shrinkbook.spectral.systems.plain import nonzero_svd
 from shrinkbook.spectral.systems.problem import Decomposition, Problem
 
 MAX_FILLED_ENTRIES = 25_000_000  # 200 MB: a larger sparse matrix is never made dense
+CLEAR = (
+    1e-10  # a σ of this share of σ₁ stands clear of rounding, unless that is magnified
+)
 
 
 class Penalised:
@@ -109,10 +114,28 @@ class Wide:
         data, (n, p) = self.data, self.data.Z.shape
         if is_sparse(data.Z) and n * p > MAX_FILLED_ENTRIES:
             return self._without_null(s, U, lam)
+        is_balanced = self.scaling.imbalance <= MAX_MAGNIFICATION
+        if is_balanced and (svd := self._turned_again(data.restore(U))):
+            return svd
         centred = data.drop_mean(dense(data.Z)) * self.scaling.scale
         U, s, Vt, rounding = nonzero_svd(centred, self.scaling)
         U = data.restore(U)
         return Decomposition(s, data.Y.T @ U, Vt, self.scaling, rounding, U)
+
+    def _turned_again(self, U: Array) -> Decomposition | None:
+        """Several times as quick, if the rough U leaves B = UᵀZ nearly orthogonal rows.
+
+        Then BBᵀ = LLᵀ is accurate, and the small L has B's values and left vectors.
+        """
+        B = U.T @ self.data.Z
+        gram = B @ B.T
+        magnification = self.scaling.offsets.max(initial=1) * self.scaling.imbalance
+        if not is_nearly_diagonal(gram, CLEAR * magnification):
+            return None
+        turn, s, _ = finite(np.linalg.svd(np.linalg.cholesky(gram)))
+        U, Vt = U @ turn, Product((turn / s).T, B)
+        rounding = ROUNDING * magnification * s[0] / s
+        return Decomposition(s, self.data.Y.T @ U, Vt, self.scaling, rounding, U)
 
     def _without_null(self, s: Array, U: Array, lam: float) -> Decomposition:
         """Drop the directions that repeated or empty rows leave, if that is enough.

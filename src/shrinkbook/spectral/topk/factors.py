@@ -8,6 +8,7 @@ import numpy as np
 from shrinkbook import checks
 from shrinkbook.checks import Array, Matrix, column_names, is_dask, is_sparse
 from shrinkbook.spectral.blocks import block_rows, gram, reduce_blocks
+from shrinkbook.spectral.gram import is_nearly_diagonal
 from shrinkbook.spectral.topk.centred import Centred, stored
 
 Factors: TypeAlias = tuple[Matrix, Array, Array]  # U, s, Vt
@@ -66,7 +67,7 @@ def from_right_vectors(A: Matrix, Vt: Array) -> Factors:
     if len(Vt) == 0:
         return B, np.empty(0), Vt
     G = gram(B)
-    if _is_nearly_diagonal(G):  # QR by Cholesky, which is quicker and streams
+    if is_nearly_diagonal(G, 1e-13):  # QR by Cholesky, which is quicker and streams
         R: Matrix = np.linalg.cholesky(G, upper=True)
         order = np.argsort(-np.diag(R), kind="stable")
         return B @ np.linalg.inv(R)[:, order], np.diag(R)[order], Vt[order]
@@ -76,11 +77,3 @@ def from_right_vectors(A: Matrix, Vt: Array) -> Factors:
     diagonal: Array = np.diag(np.asarray(R))
     order = np.argsort(-abs(diagonal), kind="stable")
     return (U * np.copysign(1, diagonal))[:, order], abs(diagonal)[order], Vt[order]
-
-
-def _is_nearly_diagonal(G: Array) -> bool:
-    lengths = np.sqrt(np.diag(G))
-    if lengths.min() <= 1e-13 * lengths.max():
-        return False
-    cosines = G / np.outer(lengths, lengths)
-    return bool(np.linalg.norm(cosines - np.eye(len(G))) < 0.5)
