@@ -1,1 +1,1 @@
-"""Decompose a ridge problem, tall, wide or sparse. Start at `routes`."""
+"""Decompose a ridge problem, tall, wide or sparse. Start at `plain`, then `routes`."""
