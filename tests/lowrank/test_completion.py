@@ -244,6 +244,8 @@ def test_the_whole_matrix_is_never_formed():
         (sparse.eye_array(3), {}, "DIA format"),
         (SMALL, {"lam": 0}, "above 0"),
         (SMALL, {"lam": -1}, "not negative"),
+        (SMALL, {"offsets": "no"}, "True or False"),
+        (SMALL, {"standardize": "no"}, "True or False"),
         (SMALL, {"k": 1.5}, "whole number"),
     ],
 )

@@ -24,8 +24,8 @@ class Truncation:
     s : array of shape (k,)
         The singular values, largest first.
     Vt : array of shape (k, n)
-        The right singular vectors, as orthonormal rows. In each row, the first
-        entry within 1e-8 of the largest size is positive.
+        The right singular vectors, as orthonormal rows. Each row's largest entry in
+        size is positive; in a tie to within 1e-8, the first.
     energy : float
         The share of Σσᵢ² that these layers hold; 1 for a matrix of zeros.
     columns : tuple or None
@@ -45,7 +45,7 @@ class Truncation:
 
     @property
     def shares(self) -> Array:
-        """Each layer's share of Σσᵢ². They add up to `energy`, unless A is 0."""
+        """Each layer's own share of Σσᵢ². They add up to `energy`, unless A is 0."""
         if not self.s.any():
             return np.zeros(self.k)
         squares = (self.s / self.s[0]) ** 2
@@ -56,17 +56,17 @@ class Truncation:
         return (self.U * self.s) @ self.Vt  # (6.2)
 
     def transform(self, rows: Any) -> Matrix:
-        """The k coordinates of each row, ``rows @ V``. For A itself they are UΣ.
+        """The k coordinates of each row, ``rows @ Vt.T``. For A they are UₖΣₖ.
 
         Parameters
         ----------
-        rows : array of shape (r, n), or (n,) for one row
+        rows : array of shape (rows, n), or (n,) for one row
             Dense, sparse or Dask. If A was a DataFrame, the columns of a DataFrame
             and the labels of a Series are matched by name.
 
         Returns
         -------
-        array of shape (r, k), or (k,) for one row
+        array of shape (rows, k), or (k,) for one row
         """
         if np.ndim(rows := self._by_name(rows)) == 1:
             return self.transform(rows.reshape((1, -1)))[0]
@@ -109,7 +109,7 @@ def truncated_svd(
         The number of layers to keep, from 1 to min(m, n).
     energy : float, optional
         In place of `k`: keep the fewest layers that hold this share of Σσᵢ².
-        It must be above 0 and at most 1, which gives the rank.
+        It must be above 0 and at most 1. At 1, every layer that is not zero is kept.
     seed : int
         Seeds the starting vectors for a large matrix. Beyond rounding, it affects
         only the vectors of repeated or zero singular values, which are not unique.
@@ -156,7 +156,7 @@ def energy_rule(svd: LazySVD, energy: Any) -> int:
             "Write 90% as 0.9."
         )
     s, rest = svd.leading_values(float(energy))  # later layers hold the share `rest`
-    # lost[k] = ‖A − Aₖ‖²/‖A‖² = (σₖ₊₁² + … + σᵣ²)/‖A‖², summed from the small end.
+    # lost[k] = (σₖ₊₁² + … + σᵣ²)/(σ₁² + … + σᵣ²), summed from the small end.
     lost = np.cumsum(np.append(svd.shares(s), rest)[::-1])[::-1]
-    allowed = 1 - energy + (SHARE_ERROR if energy < 1 else 0)
+    allowed = 1 - energy + (SHARE_ERROR if energy < 1 else 0)  # forgive rounding
     return max(int(np.argmax(lost <= allowed)), 1)  # (6.5): share = 1 − lost

@@ -15,7 +15,7 @@ from shrinkbook.regression.splits import read_splits
 from shrinkbook.spectral.systems.plain import System
 
 SHORTCUTS = {
-    "loo": ("leave-one-out", loo_errors),  # eᵢ/(1 − hᵢ), (4.2)
+    "loo": ("leave-one-out", loo_errors),  # eᵢ/(1 − hᵢ): Theorem 4.3 and (4.2)
     "gcv": ("GCV", gcv_errors),  # eᵢ/(1 − d/n), (4.3)
 }
 
@@ -29,8 +29,8 @@ class CrossValidation:
     lams : array of shape (λs,)
         The grid.
     mse : array of shape (λs,)
-        The pooled weighted mean of the squared errors. With ``per_target`` it has
-        shape (λs, t), and so has `se`.
+        The weighted mean squared error over all held-out rows. With ``per_target``
+        it has shape (λs, t), and so has `se`.
     se : array of shape (λs,)
         Its standard error: the sample standard deviation of the K folds' errors
         over √K. For leave-one-out and GCV, every row is a fold. Holding the same
@@ -38,7 +38,7 @@ class CrossValidation:
     best : Fit
         The fit to all rows at the λ of least error; in a tie, the largest such λ.
     one_se : Fit
-        The fit to all rows at the largest λ within one standard error of that.
+        The fit at the largest λ whose error is within one standard error of the least.
     predictions : array of shape (n,) or (n, t)
         Each row's prediction at the best λ, by a fit that has not seen it; for GCV,
         that of leave-one-out. A row that is held out several times gets their mean,
@@ -97,10 +97,11 @@ def ridge_cv(
     folds : "loo", "gcv", int, array of shape (n,), splitter, or (train, test) pairs
         "loo" leaves out one row at a time, refitting the intercept but keeping the
         scales of all rows. "gcv" is the mean squared residual over (1 − d/n)², where d
-        counts the intercept: (4.3), which is infinite at d = n. A count makes that
+        counts the intercept: (4.3), reported as infinite at d = n. A count makes that
         many random folds, and a label per row makes one fold per label. Any other
         splits, forward or repeated, come from a scikit-learn splitter or as pairs of
-        row positions. All folds learn means and scales from their training rows.
+        row positions. Except for "loo" and "gcv", each fold learns its means and scales
+        from its training rows.
     seed : int
         Fixes the random folds.
     per_target : bool
@@ -137,7 +138,7 @@ def ridge_cv(
 
     grid = default_grid(scheme.system.decompose().s) if grid is None else grid
     sorted_lams, given_order = np.unique(grid, return_inverse=True)
-    mse, se = scheme.errors(sorted_lams[:, None], per_target)  # (λs, 1), or (λs, t)
+    mse, se = scheme.mse_and_se(sorted_lams[:, None], per_target)  # (λs, 1 or t)
     best_lam, one_se_lam = choose(sorted_lams, mse, se)
 
     predictions = np.full((given.n_rows, problem.Y.shape[1]), np.nan)

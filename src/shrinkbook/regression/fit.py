@@ -83,6 +83,9 @@ def ridge(
 ) -> Fit:
     """Minimise ‖y − b₀ − Xβ‖² + λ‖β‖². Chapter 2 derives the answer.
 
+    By default the penalty acts on standardised columns. The coefficients come back in
+    the units of X.
+
     Parameters
     ----------
     X : array, DataFrame, sparse matrix or Dask array of shape (n, p)
@@ -95,10 +98,11 @@ def ridge(
         most the rank of X. The intercept is not counted.
     standardize : bool
         Penalise the coefficients of columns divided by their population standard
-        deviation, so that the units of X do not matter. A constant column gets 0.
+        deviation, so that the units of X do not matter.
     intercept : bool
-        Fit b₀, which is never penalised. Without it nothing is centred, and the scale
-        is the root mean square. With both options off, β is (XᵀX + λI)⁻¹Xᵀy.
+        Fit b₀, which is never penalised. A constant column then gets the coefficient
+        0. Without it nothing is centred, and the scale is the root mean square. With
+        both options off, β is (XᵀX + λI)⁻¹Xᵀy.
     weights : array of shape (n,), optional
         Weight 2 counts a row twice and weight 0 deletes it, in means and scales too.
 
@@ -120,13 +124,13 @@ def ridge(
     if (lam is None) == (df is None):
         raise ValueError("Give exactly one of lam, the penalty, and df.")
     problem, given = read_problem(X, y, weights, standardize, intercept)
-    system = ridge_system(problem)  # holds Z, the centred and scaled X (Theorem 2.6)
+    system = ridge_system(problem)  # centres (Theorem 2.6), and finds the scales
     if df is not None:
         lam = lam_for_df(system.decompose().s, checks.one_non_negative(df, "df"))
     lam = checks.one_non_negative(lam, "lam")
 
-    # Find γ, the coefficients of Z.
-    if solved := system.solve(lam):  # a quicker way for large data: solve (2.2) itself
+    # Find γ, the coefficients of Z, which is X centred and scaled.
+    if solved := system.solve(lam):  # quicker, unless X is small: solve (2.2) itself
         gamma, degrees, scaling = solved
     else:
         svd = system.decompose(accurate_from=lam)  # Z = UΣVᵀ, and svd.s holds the σᵢ

@@ -35,7 +35,7 @@ class RefittedFolds:
         self.system = ridge_system(problem)
         self._kept: list[Array] = []  # each split's predictions, at all of `_lams`
 
-    def errors(self, lams: Array, per_target: bool) -> tuple[Array, Array]:
+    def mse_and_se(self, lams: Array, per_target: bool) -> tuple[Array, Array]:
         """The mean squared error at each λ, and its standard error."""
         self.problem, self._lams = _on_fewer_columns(self.system, lams.min()), lams
         tested = np.concatenate([test for _, test in self.splits])
@@ -92,7 +92,7 @@ class _Fits:
             yield along.reshape(len(self.lams), t, -1)
             return
         for lams in in_batches(self.lams, 16 * t * max(along.shape)):
-            # (7.1) with Zvᵢ for vᵢ, which spares finding γ
+            # Zγ = Σ fᵢ (uᵢᵀy/σᵢ) Zvᵢ, by (7.1), without forming γ
             yield filtered_sum(ridge_filter(svd.s, lams), svd.s, svd.Uty, along)
 
     def predict(self, X: Matrix) -> Array:
@@ -109,8 +109,8 @@ class _Fits:
 def _on_fewer_columns(system: System, lam: float) -> Problem:
     """Wide data with UΣ in place of X, if every fold then gives the same errors.
 
-    Turning the columns changes no prediction of ridge. Standardising is the exception,
-    and a fold's rank is safe to judge on turned columns only if it is full.
+    Rotating the columns changes no prediction of ridge. Standardising is the exception,
+    and a fold's rank is safe to judge on rotated columns only if it is full.
     """
     problem, n = system.problem, system.problem.X.shape[0]
     if problem.standardize or routes.is_tall(problem) or routes.can_iterate(problem):
@@ -139,14 +139,14 @@ class MergedFolds:
         self._kept: Training | None = None
 
     def _turns(self, lam: float) -> Iterator[tuple[Folds, Training]]:
-        """Nearly always there is one turn, which is decomposed only once."""
+        """The folds in batches that fit in memory. The first, often all, is kept."""
         whole = self.system.decompose(lam)
         self._kept = self._kept or self._first.training(whole, lam)
         yield self._first, self._kept
         for folds in in_turns(self.problem, self.labels, skip=self._first.count):
             yield folds, folds.training(whole, lam)
 
-    def errors(self, lams: Array, per_target: bool) -> tuple[Array, Array]:
+    def mse_and_se(self, lams: Array, per_target: bool) -> tuple[Array, Array]:
         """The mean squared error at each λ, and its standard error."""
         sums, weights = [], []
         for folds, training in self._turns(lams.min()):

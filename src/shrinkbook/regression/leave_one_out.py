@@ -28,9 +28,9 @@ def loo_errors(
     """eᵢ/(1 − hᵢ), each row's error when it is left out. (4.2) is its mean square."""
     if rows.one_minus_h.any():
         g = given_up(svd.s, lams)
-    else:  # if hᵢ = 1, eᵢ and 1 − hᵢ share a factor λ: divide it out, as λ may be 0
+    else:  # least squares fits these rows exactly; gⱼ/g₁ gives the same, even at λ = 0
         g = (svd.s[:1] ** 2 + lams[..., None]) / (svd.s**2 + lams[..., None])
-    e = _add_up(rows.residuals, rows.U, g * Uty)
+    e = _add_up(rows.residuals, rows.U, g * Uty)  # `rows` has those of least squares
     one_minus_h = _add_up(rows.one_minus_h[:, None], rows.U**2, g)
     return np.divide(e, one_minus_h, out=e)
 
@@ -42,8 +42,8 @@ def gcv_errors(
     g = given_up(svd.s, lams)
     e = _add_up(rows.residuals, rows.U, g * Uty)
     n_minus_d = residual_df(problem, svd) + g.sum(axis=-1)
-    average = n_minus_d / problem.X.shape[0]  # of the 1 − hᵢ, which is 1 − d/n
-    return np.divide(e, average, out=np.full_like(e, np.inf), where=average > 0)
+    divisor = n_minus_d / problem.X.shape[0]  # 1 − d/n
+    return np.divide(e, divisor, out=np.full_like(e, np.inf), where=divisor > 0)
 
 
 def given_up(s: Array, lams: Array) -> Array:
@@ -69,7 +69,7 @@ class Shortcut:
         self.system = ridge_system(problem)
         self._kept: list[tuple[Rows, Array]] = []  # all blocks, if they are small
 
-    def errors(self, lams: Array, per_target: bool) -> tuple[Array, Array]:
+    def mse_and_se(self, lams: Array, per_target: bool) -> tuple[Array, Array]:
         """The mean squared error at each λ, and its standard error."""
         problem, svd, formula = self.problem, self.system.decompose(), self._formula
         n, t = problem.Y.shape

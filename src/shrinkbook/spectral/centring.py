@@ -13,8 +13,8 @@ from scipy import sparse
 from shrinkbook.checks import ROUNDING, Array, Matrix, is_dask, is_sparse
 from shrinkbook.spectral.blocks import reduce_blocks
 
-MAX_MAGNIFICATION = 1e3  # past this offset or imbalance, λ may hide lost digits
-MAX_OFFSET = 1e10  # past this, even a large direction may be only rounding
+MAX_MAGNIFICATION = 1e3  # of rounding; past this, judge conditioning as if λ were 0
+MAX_OFFSET = 1e10  # size over spread; past this, even a large σ may be only rounding
 
 
 class Mean(NamedTuple):
@@ -25,7 +25,10 @@ class Mean(NamedTuple):
 
 
 def centre(X: Matrix, weights: Array | None, intercept: bool) -> tuple[Matrix, Mean]:
-    """√w·(X − shift), which is new if X is dense, and the mean. The rest must wait."""
+    """√w·(X − shift), a copy if X is dense, and the means x̄ = shift + rest.
+
+    The shift is x̄ as first computed. The caller must still subtract the small rest.
+    """
     if is_sparse(X):
         return centre_lightly(X, weights, intercept)[:2]
     n, p = X.shape
@@ -42,11 +45,11 @@ def centre(X: Matrix, weights: Array | None, intercept: bool) -> tuple[Matrix, M
 def centre_lightly(
     X: Matrix, weights: Array | None, intercept: bool, spreads: float = 1
 ) -> tuple[Matrix, Mean, Array]:
-    """The same with little filling in or copying, and each column's Σ w·(x − mean)².
+    """Like `centre`, with each column's Σ w·(x − x̄)² too, and with less copying.
 
-    Only a mean of over so many `spreads` is shifted. The others cost little accuracy
-    if they wait. A sparse column with such a mean is mostly full already. Only a sparse
-    X may have weights.
+    A column is shifted only if its mean is over `spreads` standard deviations, since
+    a smaller rest costs little accuracy. A sparse column with such a mean is mostly
+    full already. Only a sparse X may have weights.
     """
     weight, none = total_weight(X, weights), np.zeros(X.shape[1])
     rest, squares = _column_sums(X, weights) / weight
@@ -59,7 +62,7 @@ def centre_lightly(
 
 
 def _column_sums(X: Matrix, weights: Array | None) -> Array:
-    """Σ w·x for each column, above Σ w·x²."""
+    """Two rows: Σ w·x and Σ w·x², for each column."""
     if is_dask(X):
         return reduce_blocks(_column_sums, operator.add, X, weights)
     w = np.ones(X.shape[0]) if weights is None else weights
@@ -126,15 +129,15 @@ class Scaling:
         sd = self.sd[self.varies]
         # Two things magnify rounding: a column's size over its spread, and the widest
         # penalised column's spread over the narrowest one's.
-        self.offsets = np.sqrt(1 + (self.x_mean[self.varies] / sd) ** 2)
+        self.size_over_sd = np.sqrt(1 + (self.x_mean[self.varies] / sd) ** 2)
         self.imbalance = 1 if standardize or not sd.size else sd.max() / sd.min()
 
     def condition(self, s: Array, lam: float) -> Any:
         """The condition number of ZᵀZ + λI, or of a stack of them.
 
-        It is infinite if squares cannot be trusted with these columns at all.
+        It is infinite if forming ZᵀZ from these columns would lose too many digits.
         """
-        offset = self.offsets.max(initial=0)
+        offset = self.size_over_sd.max(initial=0)
         if s.size == 0 or not 0 < offset < MAX_OFFSET:
             return np.inf
         if max(offset, self.imbalance) > MAX_MAGNIFICATION:

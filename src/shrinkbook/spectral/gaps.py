@@ -11,11 +11,13 @@ import numpy as np
 from scipy import sparse
 
 from shrinkbook.checks import EPS, Array, finite
+from shrinkbook.spectral.gram import eigen
+from shrinkbook.spectral.topk.lanczos import Basis
 
 CACHED = 2**15  # the numbers in a block of work that stays in the processor's cache
 CROWDED = 0.04  # above this share known, whole rows of PQᵀ beat picking out entries
 OVERSHOOT = 1.4  # any multiple of the best step below 2 still goes down a parabola
-KRYLOV_STEPS = 6
+LANCZOS_STEPS = 6
 
 
 def dots(P: Array, Q: Array, rows: Any, columns: Any) -> Array:
@@ -128,19 +130,19 @@ def layers_above(
         return layers_above(E.T, floor, V, U, rng)[::-1]
     m, k = U.shape
     width = max(8, k // 4)
-    if k + KRYLOV_STEPS * width >= m:
-        basis = np.linalg.qr(U, mode="complete").Q[:, k:]
-        image = E @ (E.T @ basis)
+
+    def product(X: Array) -> Array:
+        return (E @ (E.T @ X.T)).T
+
+    if k + (LANCZOS_STEPS + 1) * width > m:  # there are few other directions: take all
+        others = np.linalg.qr(U, mode="complete").Q[:, k:].T
+        s, W = eigen(product(others) @ others.T)
+        found = W.T[s > floor] @ others
     else:
-        basis, images = U, [rng.standard_normal((m, width))]
-        for _ in range(KRYLOV_STEPS):
-            block = images[-1]
-            for _ in range(2):  # the second pass removes what rounding left
-                block = np.linalg.qr(block - basis @ (basis.T @ block)).Q
-            basis = np.hstack([basis, block])
-            images.append(E @ (E.T @ block))
-        basis, image = basis[:, k:], np.hstack(images[1:])
-    squares, W = finite(np.linalg.eigh(basis.T @ image))
-    kept = np.flatnonzero(squares > floor**2)[::-1]
-    found, s = basis @ W[:, kept], np.sqrt(squares[kept])
-    return found, s, E.T @ found / s
+        basis = Basis(rng.standard_normal((m, width)).T, U.T, 0, rng)
+        for _ in range(LANCZOS_STEPS):
+            basis.grow(product)
+        s, Y = basis.solve()
+        found = basis.vectors(Y[s > floor])
+    s = s[s > floor]
+    return found.T, s, E.T @ found.T / s

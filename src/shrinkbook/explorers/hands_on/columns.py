@@ -4,7 +4,7 @@ import numpy as np
 import traitlets
 from numpy.typing import ArrayLike
 
-from shrinkbook.explorers.hands_on.widget import HandsOn, Numbers, finite, script
+from shrinkbook.explorers.hands_on.widget import HandsOn, Numbers, finite_array, script
 from shrinkbook.figures import colors, panel
 from shrinkbook.figures.matrices import show_circle
 
@@ -30,7 +30,7 @@ class DragColumns(HandsOn):
     reach = traitlets.Float().tag(sync=True)  # of the axes
 
     def __init__(self, A: ArrayLike) -> None:
-        A = finite(A, "A", 2, 2)
+        A = finite_array(A, "A", 2, 2)
         super().__init__(
             A=A,
             start=A,

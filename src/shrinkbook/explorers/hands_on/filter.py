@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from shrinkbook import checks
 from shrinkbook.checks import Array
 from shrinkbook.explorers.bulk import pack
-from shrinkbook.explorers.hands_on.widget import HandsOn, Numbers, finite, script
+from shrinkbook.explorers.hands_on.widget import HandsOn, Numbers, finite_array, script
 from shrinkbook.figures import colors
 from shrinkbook.figures.filters import draw_recovery
 from shrinkbook.filters import filter_factors
@@ -45,8 +45,11 @@ class DrawFilter(HandsOn):
         k: int,
         start: int = 1,
     ) -> None:
-        X = finite(X, "X", None, None)
-        y, truth = finite(y, "y", len(X)), finite(truth, "truth", X.shape[1])
+        X = finite_array(X, "X", None, None)
+        y, truth = (
+            finite_array(y, "y", len(X)),
+            finite_array(truth, "truth", X.shape[1]),
+        )
         if not (checks.one_non_negative(tau, "tau") and truth.any() and X.any()):
             raise ValueError("None of X, truth and tau may be zero.")
         U, s, Vt = np.linalg.svd(X, full_matrices=False)

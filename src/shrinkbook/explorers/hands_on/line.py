@@ -5,7 +5,7 @@ import traitlets
 from numpy.typing import ArrayLike
 
 from shrinkbook.checks import Array
-from shrinkbook.explorers.hands_on.widget import HandsOn, Numbers, finite, script
+from shrinkbook.explorers.hands_on.widget import HandsOn, Numbers, finite_array, script
 from shrinkbook.figures import colors, label_lines, panel
 
 
@@ -29,12 +29,12 @@ class TurnLine(HandsOn):
     angle = traitlets.Float().tag(sync=True)
 
     def __init__(self, A: ArrayLike, *, angle: float = 0) -> None:
-        A = finite(A, "A", None, 2)
+        A = finite_array(A, "A", None, 2)
         if not A.any():
             raise ValueError("A is all zeros, so every line fits it. Give other rows.")
         super().__init__(
             A=A,
-            angle=float(finite(angle, "angle")),
+            angle=float(finite_array(angle, "angle")),
             alt="A line through a cloud of points, and its error beside the least.",
         )
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 import shrinkbook as sb
 from shrinkbook import checks
 from shrinkbook.checks import Array
-from shrinkbook.explorers.hands_on.widget import HandsOn, Numbers, finite, script
+from shrinkbook.explorers.hands_on.widget import HandsOn, Numbers, finite_array, script
 from shrinkbook.figures import colors, panel
 
 MAX_DEGREE = 9
@@ -40,8 +40,8 @@ class DragPoints(HandsOn):
     degree = traitlets.Int().tag(sync=True)
 
     def __init__(self, x: ArrayLike, y: ArrayLike, *, degree: int, lam: float) -> None:
-        x = finite(x, "x", None)
-        points = np.column_stack([x, finite(y, "y", len(x))])
+        x = finite_array(x, "x", None)
+        points = np.column_stack([x, finite_array(y, "y", len(x))])
         low, high = points.min(axis=0), points.max(axis=0)
         room = np.where(high > low, high - low, 1) * [0.06, 1]
         super().__init__(

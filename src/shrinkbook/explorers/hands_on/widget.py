@@ -22,7 +22,7 @@ def script(*names: str) -> str:
     return f"const COLORS = {json.dumps(palette)};\n{code}"
 
 
-def finite(values: Any, name: str, *shape: int | None) -> Array:
+def finite_array(values: Any, name: str, *shape: int | None) -> Array:
     """Return `values` as finite floats of this shape, in which None is any length."""
     array = checks.as_floats(values, name)
     fits = array.ndim == len(shape) and all(
@@ -45,7 +45,7 @@ class Numbers(traitlets.TraitType):
         """Return a read-only copy, since the browser would miss a change in place."""
         name = str(self.name)
         if widget.trait_has_value(name):
-            value = finite(value, name, *getattr(widget, name).shape)
+            value = finite_array(value, name, *getattr(widget, name).shape)
         array = value.copy()
         array.flags.writeable = False
         return array

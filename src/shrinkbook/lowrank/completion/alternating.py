@@ -3,15 +3,8 @@
 import numpy as np
 
 from shrinkbook.checks import Array
-from shrinkbook.lowrank.completion.inputs import (
-    Rescaled,
-)
-from shrinkbook.spectral.gaps import (
-    Cells,
-    layers_above,
-    ridge_step,
-    svd_of_product,
-)
+from shrinkbook.lowrank.completion.inputs import Rescaled
+from shrinkbook.spectral.gaps import Cells, layers_above, ridge_step, svd_of_product
 
 SMALLEST = 1e-9  # the least λ worth solving for, as a share of the noise edge
 ROUGH = 1e-3  # the tolerance of a fit that only leads to another

@@ -6,10 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shrinkbook.lowrank.completion.alternating import ROUGH, SMALLEST, Factors
-from shrinkbook.lowrank.completion.inputs import (
-    Rescaled,
-    rms,
-)
+from shrinkbook.lowrank.completion.inputs import Rescaled, rms
 
 FOLDS = 10
 ENOUGH_HELD_OUT = 2000  # entries; a large matrix reaches this with its first fold

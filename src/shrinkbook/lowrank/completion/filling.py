@@ -10,14 +10,8 @@ from shrinkbook import checks
 from shrinkbook.checks import Array
 from shrinkbook.lowrank.completion.alternating import Factors
 from shrinkbook.lowrank.completion.choosing import choose_lam
-from shrinkbook.lowrank.completion.inputs import (
-    known_entries,
-    positions,
-    rescale,
-)
-from shrinkbook.spectral.gaps import (
-    dots,
-)
+from shrinkbook.lowrank.completion.inputs import known_entries, positions, rescale
+from shrinkbook.spectral.gaps import dots
 
 ENOUGH = 1e-4  # the loosest default tolerance; small problems can afford a tighter one
 
@@ -190,6 +184,7 @@ def complete(
     else:
         tol = enough = checks.one_non_negative(tol, "tol")
     seed = checks.whole_number(seed, "seed", 0)
+    checks.require_switches(offsets=offsets, standardize=standardize or False)
 
     table, error = rescale(cells, values, bool(offsets), bool(standardize)), None
     if lam is None:

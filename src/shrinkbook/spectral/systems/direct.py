@@ -21,7 +21,7 @@ GRADIENT_FLOOR = 1e-14  # as a share of ‖y‖; rounding allows little less
 def by_cholesky(form: Tall | Wide, lam: float) -> tuple[Array, float] | None:
     """γ and the degrees of freedom, from the Gram matrix."""
     gram, diagonal = form.gram, form.gram.diagonal() + lam
-    if not 0 < form.scaling.offsets.max(initial=0) <= MAX_MAGNIFICATION:
+    if not 0 < form.scaling.size_over_sd.max(initial=0) <= MAX_MAGNIFICATION:
         return None
     if not (gram.size and diagonal.min() > 0 and lam / MAX_CONDITION <= gram.trace()):
         return None  # at so large a λ, the difference that gives df would cancel

@@ -153,7 +153,7 @@ class Tall:
         fraction of the cost of their triangle.
         """
         scaling = self.scaling
-        magnification = max(scaling.offsets.max(initial=0), scaling.imbalance)
+        magnification = max(scaling.size_over_sd.max(initial=0), scaling.imbalance)
         if not (weak.size and magnification <= MAX_MAGNIFICATION):
             return False
         mix = weak @ np.random.default_rng(0).standard_normal(weak.shape[1])

@@ -115,21 +115,23 @@ class Wide:
         if is_sparse(data.Z) and n * p > MAX_FILLED_ENTRIES:
             return self._without_null(s, U, lam)
         is_balanced = self.scaling.imbalance <= MAX_MAGNIFICATION
-        if is_balanced and (svd := self._turned_again(data.restore(U))):
+        if is_balanced and (svd := self._by_squaring_twice(data.restore(U))):
             return svd
         centred = data.drop_mean(dense(data.Z)) * self.scaling.scale
         U, s, Vt, rounding = nonzero_svd(centred, self.scaling)
         U = data.restore(U)
         return Decomposition(s, data.Y.T @ U, Vt, self.scaling, rounding, U)
 
-    def _turned_again(self, U: Array) -> Decomposition | None:
+    def _by_squaring_twice(self, U: Array) -> Decomposition | None:
         """Several times as quick, if the rough U leaves B = UᵀZ nearly orthogonal rows.
 
         Then BBᵀ = LLᵀ is accurate, and the small L has B's values and left vectors.
         """
         B = U.T @ self.data.Z
         gram = B @ B.T
-        magnification = self.scaling.offsets.max(initial=1) * self.scaling.imbalance
+        magnification = (
+            self.scaling.size_over_sd.max(initial=1) * self.scaling.imbalance
+        )
         if not is_nearly_diagonal(gram, CLEAR * magnification):
             return None
         turn, s, _ = finite(np.linalg.svd(np.linalg.cholesky(gram)))
