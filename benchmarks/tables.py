@@ -1,5 +1,6 @@
 """`read_table` beside plain pandas, which is told the layout and checks nothing."""
 
+import re
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -40,6 +41,7 @@ def compare(label: str, path: Path, ours: dict, theirs: dict) -> list[str]:
     read = pd.read_excel if path.suffix == ".xlsx" else pd.read_csv
     our_time, table = best_time(partial(sb.read_table, path, **ours))
     their_time, expected = best_time(partial(read, path, **theirs))
+    expected = expected.dropna(how="all", ignore_index=True)  # pandas keeps ",,,"
     pd.testing.assert_frame_equal(table, expected)
     times = [f"{1000 * time:,.1f}" for time in (our_time, their_time)]
     return [label, *times, f"{their_time / our_time:.2f}×"]
@@ -58,6 +60,16 @@ def rows(folder: Path) -> Iterator[list[str]]:
     ]:
         table.to_csv(path, index=False)
         yield compare(label, path, {}, {})
+
+    clean = survey(300_000).to_csv(index=False, lineterminator="\n")
+    for label, start in [
+        ("blank lines", r"\n\g<0>"),
+        ("rows of commas", r",,,,,,,,,\n\g<0>"),
+        ("line breaks in cells", r'"\g<0>\nagain"'),
+    ]:
+        content = re.sub(r"case-\d*9999\b", start, clean)
+        path.write_bytes(content.encode())
+        yield compare(f"300,000 × 10 with 30 {label}", path, {}, {})
 
     plays(5_000_000).to_csv(path, sep="\t", header=False, index=False)
     layout = {"sep": "\t", "header": None, "dtype": {0: str, 1: str}}

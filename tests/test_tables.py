@@ -20,6 +20,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import shrinkbook as sb
+from shrinkbook.tables import lines as table_lines
 
 CLEAN = """\
 id,town,area,rooms,price
@@ -324,6 +325,59 @@ def test_a_code_in_a_long_file_changes_only_its_column(read, quoting, note, posi
     for j, name in enumerate("abc"):
         kind = str if j == position else int
         assert table[name].tolist() == [kind(row[1 + j]) for row in rows]
+
+
+UNTIDY = ["", "  ", ",", ",,", ",,,,,", '"",""," "', "\xa0,\t,"]
+
+
+def untidy_file(heading="note,code,n", end="\n"):
+    """Return 6,000 rows among empty ones, and a file of them that spans many blocks."""
+    notes = ["a" * 90, "two\nlines", 'a\n\n,,\n"gap"', "北京", '"', ","]
+    rows = [[notes[i % 6], str(i % 97), i * i % 89] for i in range(6000)]
+    rows[-30][1] = "007"
+    empty = [UNTIDY[i % 7] + "\n" if i % 5 == 0 else "" for i in range(len(rows))]
+    lines = (written([row]) + gap for row, gap in zip(rows, empty, strict=True))
+    return rows, f"{heading}\n{''.join(lines)}".replace("\n", end)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("heading", ["note,code,n", 'note,"post\ncode",n'])
+@pytest.mark.parametrize("skips", [False, True])
+def test_empty_rows_and_line_breaks_are_not_split_in_python(
+    read, monkeypatch, end, heading, skips
+):
+    def split(lines, *args, real=table_lines.split, **options):
+        assert len(lines) < 1000, "only the first lines may take the slow way"
+        return real(lines, *args, **options)
+
+    monkeypatch.setattr(table_lines, "split", split)
+    rows, content = untidy_file(heading, end)
+    skip = [heading.count("\n") + 2] if skips else []  # an empty line
+    assert read(content, skip=skip).to_numpy().tolist() == rows
+
+
+@pytest.mark.parametrize("heading", ["note,code,n", 'note,"post\ncode",n'])
+@pytest.mark.parametrize("row", ['"x\ny",5,oops\n', 'a 5" nail,5,oops\n', '"x\ny",5\n'])
+def test_lines_are_counted_past_empty_rows_and_line_breaks(read, heading, row):
+    rows, content = untidy_file(heading)
+    first = content.count("\n")
+    lines = [*range(first, first + row.count("\n"))]
+    content += row + "\nlast,1,2\n"
+    with pytest.raises(ValueError, match=re.escape(f"skip={lines}")):
+        read(content)
+    assert read(content, skip=lines).to_numpy().tolist() == [*rows, ["last", "1", 2]]
+
+
+@pytest.mark.parametrize("inside", ["\n", "\r", "\r\n"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r\r\n"])
+def test_a_line_break_in_a_heading_costs_no_row(read, inside, end):
+    table = read(end.join([f'"area{inside}(m2)",price', "82,5", "64,9", "71,2", ""]))
+    assert_table(table, {"area\n(m2)": [82, 64, 71], "price": [5, 9, 2]})
+
+
+def test_a_row_of_gaps_is_kept_and_an_empty_one_is_not(read):
+    table = read(LONG + ",\nNA,NA\n\n4,0.5\n")
+    assert table["x"].isna().tolist() == [False] * 150 + [True, False]
 
 
 @pytest.mark.parametrize("sep", [",", ";", "\t"])

@@ -32,43 +32,46 @@ def find_header(
                 return row, rows[i + 1 :]
         raise ValueError(f"header={header} means line {header + 1}, which is empty.")
 
+    # The lower rows show what data look like: how full they are, and where numbers go.
     given, rows = rows, [_shortened(row, file) for row in rows]
     width, lower = usual_width(rows), rows[len(rows) // 2 :]
+    full = max(map(_filled, lower))
     sample = [row.cells for row in lower if len(row.cells) == width][-7:]
     numeric = [j for j, c in enumerate(zip(*sample, strict=True)) if _are_numbers(c)]
     numeric = [j for j in numeric if j not in text] or numeric  # ids say little
-    full = max(map(_filled, lower))
+
+    # Pass over the titles.
     start = next((i for i, r in enumerate(rows) if not _is_title(r, full, width)), 0)
-    apart, is_sure = _names_set_apart(file, rows[start:], numeric, full)
-    if apart and is_sure and header:
+    apart, is_below_title = _names_set_apart(file, rows[start:], numeric, full)
+    if apart and is_below_title and header:
         start, apart = rows.index(apart), None
 
     # Of the first rows with words where the data have numbers, the fullest has names.
-    wordy = [*takewhile(lambda r: _has_words(r, numeric, width), rows[start:])]
+    wordy = [*takewhile(lambda row: _has_words(row, numeric, width), rows[start:])]
     sizes = [sum(map(bool, row.cells[1:])) for row in wordy]  # an index has no name
     fullest = [row for row, n in zip(wordy, sizes, strict=True) if n == max(sizes)]
     top, *rivals = [rows[start], apart] if apart else fullest or [rows[start]]
+    if header == "infer" and rivals:
+        first, second = top.lines, rivals[0].lines
+        words = sorted({*_over_numbers(rivals[0], numeric, width).values()})[:10]
+        as_gaps = f"missing={[*file.missing, *words]} if its words mark gaps"
+        as_data = f"header={first[0]} if it is data" if apart else as_gaps
+        raise ValueError(
+            f"Lines {first[0] + 1} and {second[0] + 1} could both name the columns. "
+            f"Pass header={second[0]} if the second does, {as_data}, or "
+            f"{file.without(second)} if it holds units."
+        )
     at = rows.index(top)
     if header == "infer":
-        if rivals:
-            second = rivals[0].lines
-            words = sorted({*_over_numbers(rivals[0], numeric, width).values()})[:10]
-            as_gaps = f"missing={[*file.missing, *words]} if its words mark gaps, "
-            raise ValueError(
-                f"Lines {top.lines[0] + 1} and {second[0] + 1} could both name the "
-                f"columns. Pass header={second[0]} if the second does, "
-                f"{as_gaps if not apart else f'header={top.lines[0]} if it is data, '}"
-                f"or {file.without(second)} if it holds units."
-            )
-        header = any(c in top.cells for c in text)
-        header = header or _holds_names(top, rows[at + 1 :], numeric)
+        is_named_by_user = any(column in top.cells for column in text)
+        header = is_named_by_user or _holds_names(top, rows[at + 1 :], numeric)
     if header:
         return given[at], given[at + 1 :]
+
     # With no names, a sparse row that adjoins the data and has their width is data too.
-    while start and rows[start - 1].lines.stop == rows[start].lines.start:
-        if len(rows[start - 1].cells) != width:
-            break
-        start -= 1
+    for row in reversed(rows[:start]):
+        if row.lines.stop == rows[start].lines.start and len(row.cells) == width:
+            start -= 1
     return None, given[start:]
 
 
@@ -83,12 +86,15 @@ def _filled(row: Row) -> int:
     return sum(map(bool, row.cells))
 
 
+def _is_comment(row: Row) -> bool:
+    return row.cells[0].startswith("#")
+
+
 def _is_title(row: Row, full: int, width: int) -> bool:
     """Tell a comment, or a row with at most half of the `full` cells that data fill."""
-    is_comment = row.cells[0].startswith("#")
-    if any(row.cells[full - 1 :]):
-        return is_comment and _filled(row) > width
-    return is_comment or 2 * _filled(row) <= full
+    if any(row.cells[full - 1 :]):  # it reaches the last column, as names do
+        return _is_comment(row) and _filled(row) > width
+    return _is_comment(row) or 2 * _filled(row) <= full
 
 
 def _names_set_apart(
@@ -101,20 +107,18 @@ def _names_set_apart(
     width, first = usual_width(rows), rows[0].cells
     is_title = len(first) != width or any(map(PROSE, first))
     for k, (above, row) in enumerate(pairwise(rows[:-1]), 1):
-        is_comment = above.cells[0].startswith("#")
         is_text = _is_title(above, full, width) or _has_words(above, numeric, width)
-        if not (k == 1 or is_comment or is_text):
-            break
+        if k > 1 and not (is_text or _is_comment(above)):
+            break  # the data have begun
         has_gap = {*range(above.lines.stop, row.lines.start)} - file.skip
-        if (has_gap or is_comment) and not row.cells[0].startswith("#"):
-            if _filled(row) < max(2, full - (_filled(above) != width)):
-                continue
-            try:
-                if _holds_names(row, rows[k + 1 :], numeric):
-                    return row, is_title or any(map(HEADING.fullmatch, row.cells))
-            except ValueError:  # it may hold names
-                if has_gap and is_title:
-                    return row, False
+        is_apart = (has_gap or _is_comment(above)) and not _is_comment(row)
+        is_full = _filled(row) >= max(2, full if _filled(above) == width else full - 1)
+        try:
+            if is_apart and is_full and _holds_names(row, rows[k + 1 :], numeric):
+                return row, is_title or any(map(HEADING.fullmatch, row.cells))
+        except ValueError:  # it may hold names
+            if has_gap and is_title:
+                return row, False
     return None, False
 
 
@@ -136,34 +140,36 @@ def _has_words(row: Row, numeric: list[int], width: int) -> bool:
 
 def _holds_names(top: Row, below: list[Row], numeric: list[int]) -> bool:
     """Tell whether `top` holds names, from the rows below. In doubt, ask the user."""
-    width = usual_width(below or [top])
-    cells = _over_numbers(top, numeric, width)
-    numbers = {j: cell for j, cell in cells.items() if is_number(cell)}
-    words, is_scale = len(cells) - len(numbers), _is_scale(numbers.values())
     rows = [row.cells for row in below if len(row.cells) == len(top.cells)]
     columns = dict(enumerate(zip(*rows, strict=True)))
+    # Over columns of numbers, `top` has numbers or words.
+    cells = _over_numbers(top, numeric, usual_width(below or [top]))
+    numbers = {j: cell for j, cell in cells.items() if is_number(cell)}
+    words = len(cells) - len(numbers)
+    # Over columns of text, its cells may fit in, differ, or be well-known headings.
     texts = [(top.cells[j], c) for j, c in columns.items() if j not in numeric]
-    like = sum(_fits(cell, column) for cell, column in texts if cell not in MISSING)
-
-    if words and words >= like and (words > len(numbers) or is_scale):
-        return True
+    fitting = sum(_fits(cell, column) for cell, column in texts if cell not in MISSING)
+    differs = any(_differs(cell, column) for cell, column in texts)
     headings = sum(bool(HEADING.fullmatch(cell)) for cell in top.cells)
-    differs = any(_differs(*pair) for pair in texts)
-    if numbers and not words:  # data, unless there is any sign of names
-        first, second = ([*filter(is_number, r.cells)] for r in [top, *below, top][:2])
-        is_scale = _is_scale(first) and not _is_scale(second)
-        odd = sum(_stands_out(numbers[j], columns.get(j, ())) for j in numbers)
+
+    if words:
+        if words >= fitting and (words > len(numbers) or _is_scale(numbers.values())):
+            return True
+    elif numbers:  # these are data, unless there is any sign of names
+        is_scale = _is_scale(top.cells) and not _is_scale((below or [top])[0].cells)
+        odd = sum(_stands_out(cell, columns.get(j, ())) for j, cell in numbers.items())
         # Beside a word that could be a heading, numbers need only be in order.
         is_id = any(_shape(c) != c and _shape(c) in map(_shape, cs) for c, cs in texts)
         is_labelled = (texts and not is_id) or not top.cells[0]
         is_named = is_labelled and (headings or differs or _in_order(numbers.values()))
-        if not is_scale and (like or not (is_named or 2 * odd > len(numbers))):
+        is_unlike = is_named or 2 * odd > len(numbers)
+        if not is_scale and (fitting or not is_unlike):
             return False
-    elif not words:
-        unlike = 2 * headings > _filled(top) or differs
-        if not below or (unlike and not like):
+    else:  # there is only text to go by
+        is_unlike = differs or 2 * headings > _filled(top)
+        if not below or (is_unlike and not fitting):
             return True
-        if like and not (unlike or headings):
+        if fitting and not (is_unlike or headings):
             return False
     shown = ", ".join(repr(cell[:40]) for cell in top.cells[:4])
     raise ValueError(
@@ -212,10 +218,11 @@ def _in_order(cells: Collection[str]) -> list[float]:
 
 
 def _is_scale(cells: Collection[str]) -> bool:
-    """Tell whether numbers run like the names of columns: years, or wavelengths."""
-    if len(values := _in_order(cells)) < 2:
+    """Tell whether the numbers in `cells` run like names: years, or wavelengths."""
+    numbers = [*filter(is_number, cells)]
+    if len(values := _in_order(numbers)) < 2:
         return False
     steps = [abs(b - a) for a, b in pairwise(values)]
     even = max(steps) < 1.2 * min(steps) and len(values) > 3
     counts = values in ([0, 1], [0, 1, 2], [1, 2, 3])
-    return even or counts or len(values) > 6 or all(map(YEAR, cells))
+    return even or counts or len(values) > 6 or all(map(YEAR, numbers))

@@ -9,9 +9,13 @@ from pathlib import Path
 from statistics import mode
 from typing import Any, BinaryIO, NamedTuple
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from shrinkbook.tables.numbers import is_number
 
 SEPARATORS = ("\t", ";", "|", "::", ",", " ")  # a tie goes to the earlier one
+EMPTY, FIRST, LATER = range(3)  # a line holds no data, starts a row, or continues one
 
 
 class File(NamedTuple):
@@ -21,6 +25,7 @@ class File(NamedTuple):
     skip: frozenset[int] = frozenset()  # lines to leave out, from 0
     missing: tuple[str, ...] = ()  # further marks for a gap
     is_sheet: bool = False  # it came from a workbook
+    roles: Any = None  # once it is parsed, an array of EMPTY, FIRST or LATER by line
 
     def open(self) -> BinaryIO:
         content = self.content
@@ -42,9 +47,15 @@ class File(NamedTuple):
         listed = sorted(map(int, {*self.skip, *islice(lines, 100)}))
         return f"skip={listed} (counted from 0)"
 
-    def without_rows(self, index: Iterable[Any]) -> str:
-        """The same for rows of a parsed table, whose index holds intervals of lines."""
-        return self.without(i for span in index for i in range(span.left, span.right))
+    def without_rows(self, rows: ArrayLike) -> str:
+        """The same for rows of the parsed table."""
+        is_listed = np.isin(np.cumsum(self.roles == FIRST) - 1, rows)
+        return self.without(np.flatnonzero(is_listed & (self.roles != EMPTY)))
+
+    def has_gap_above(self, row: int) -> bool:
+        """Tell whether an empty line, not a skipped one, sets off a parsed row."""
+        lines = range(*np.flatnonzero(self.roles == FIRST)[row - 1 : row + 1])
+        return any(self.roles[i] == EMPTY and i not in self.skip for i in lines)
 
 
 class Row(NamedTuple):

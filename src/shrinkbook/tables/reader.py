@@ -11,7 +11,7 @@ import pandas as pd
 
 from shrinkbook.tables import sources
 from shrinkbook.tables.header import Header
-from shrinkbook.tables.layout import Layout, Name, find_layout, tidy
+from shrinkbook.tables.layout import Layout, Name, find_layout, tidy, unnamed
 from shrinkbook.tables.lines import File
 from shrinkbook.tables.numbers import MISSING, as_numbers, is_number, usual_mark
 from shrinkbook.tables.parsing import parse
@@ -138,7 +138,9 @@ def _read_rows(
     file: File, layout: Layout, decimal: str | None, all_rows: bool
 ) -> pd.DataFrame:
     """Apply rules 3 and 4: convert the numbers, and leave out notes and totals."""
-    table, texts = parse(file, layout)
+    table, texts, roles = parse(file, layout)
+    table, texts = _named(table, texts, layout.names)
+    file = file._replace(roles=roles)
     length, text = len(table), layout.text
     free = [name for name in texts if name not in text]  # these may become numbers
     marks = decimal, (usual_mark(layout.samples, layout.sep) if free else None)
@@ -167,7 +169,7 @@ def _read_rows(
 
     if len(table) < length:  # a gap or a mean may have made floats of whole numbers
         converted |= table.select_dtypes("float").items()
-    table = table.reset_index(drop=True)
+        table = table.copy()
     for name, column in converted.items():
         is_whole = (column == column.round()).all() and column.abs().max() < 2**53
         table[name] = column.to_numpy(np.int64 if is_whole else float)
@@ -175,6 +177,15 @@ def _read_rows(
         for name in texts.keys() - converted:
             table[name] = table[name].str.translate(sources.UNMARK)
     return table
+
+
+def _named(table: pd.DataFrame, texts: dict, known: dict) -> tuple[pd.DataFrame, dict]:
+    """Replace positions by names, and drop the columns with neither name nor value."""
+    kept = [j for j in table if j in known or table[j].notna().any()]
+    table = table if len(kept) == table.shape[1] else table[kept]
+    names = [known.get(j) or unnamed(j, known.values()) for j in kept]
+    table.columns = range(len(kept)) if 0 in known.values() else names
+    return table, {table.columns[k]: texts[j] for k, j in enumerate(kept) if j in texts}
 
 
 def _refuse_cells(column: pd.Series, is_odd: pd.Series, file: File, text: list) -> None:

@@ -45,7 +45,7 @@ def without_notes(table: pd.DataFrame, file: File) -> pd.DataFrame:
         end -= 1
     gap = note = n
     for i in reversed(range(end, n)):
-        if set(range(table.index[i - 1].right, table.index[i].left)) - file.skip:
+        if file.has_gap_above(i):
             gap = i
         j, cell = next(iter(table.iloc[i].dropna().items()))
         others = table[j].iloc[:end].dropna().unique().tolist()
@@ -61,7 +61,7 @@ def _ask(table: pd.DataFrame, rows: Collection[int], doubt: str, file: File) -> 
     first = str(table.iloc[min(rows)].dropna().iloc[0])[:40]
     raise ValueError(
         f"Data row {min(rows) + 1} {doubt.format(first)}. Leave such rows out with "
-        f"{file.without_rows(table.index[sorted(rows)])}, or pass all_rows=True."
+        f"{file.without_rows([*rows])}, or pass all_rows=True."
     )
 
 
@@ -151,52 +151,68 @@ def _beyond_chance(columns: list[NDArray], last_limit: float) -> dict[int, float
     found: dict[int, float] = {}
     start, stop = 0, (n := len(columns[0]))
     while stop - start > (least := 2 if found or n == 3 else 3):  # rows above a summary
-        block = [column[start:stop] for column in columns]
-        rows = range(stop - start)  # try the first, the last, and each column's largest
-        peaks = [np.argmax(c == np.fmax.reduce(c)) for c in block]
-        ends = np.setdiff1d([*rows[:100], *rows[-FOOT:], *peaks], range(least))
-        count, total, squares = np.stack([_sums(c, ends) for c in block], axis=1)
-        mean = total / count  # this and what follows have shape (columns, ends)
-        sd = np.sqrt(np.fmax(squares - total * mean, 0) / (count - 1))
-        values = np.array([column[ends] for column in block])
-        digit = _last_digit(values)
-        varies = abs(values - mean) + sd > digit / 2 + 1e-7 * abs(mean)
-        tells = varies & (values != 0) & (count >= least)  # here a match is evidence
-        equal = (abs(values - np.array([total, mean, sd])) <= digit / 2) & tells
-        matches = equal.any(axis=0)
-        limit = np.fmax(COINCIDENCE, last_limit / (n - start - ends) ** 3)
-        # A match is as rare as its last digit is small beside the column's spread.
-        # Round numbers match more easily, and a mean seldom needs no rounding.
-        spread = np.fmin(np.fmax(sd, abs(values - mean)), abs(values))
-        grain = _last_digit(np.array([c[:3] for c in block]), -3).min(axis=1)[:, None]
-        step = np.fmax(digit, np.fmin(grain, _last_digit(values, -3)))
-        is_late = tells & (limit > COINCIDENCE)
-        is_exact = is_late & (abs(values / mean - 1) < 1e-9)
-        step = np.where(is_exact, np.fmin(step, grain / count), step)
-        # Each miss counts against it, but a rate in a last row of sums counts little.
-        is_near = abs(values - mean) < 2 * sd
-        rates = is_late & is_near & ~matches & (equal[0] & ~is_near).any(axis=0)
-        chance = np.where(matches, np.fmin(1, step / spread), 1 + 3 * (tells & ~rates))
-        chance = chance.prod(axis=0) * (1 + rates.sum(axis=0))
-        chance[(equal[0] == tells).all(axis=0) & (ends == rows[-1]) & (n > 3)] = 0
-        is_most = 2 * (matches | rates).sum(axis=0) > tells.sum(axis=0)
-        if not (agree := is_most & (chance < limit)).any():
+        group = [column[start:stop] for column in columns]
+        # Try the first rows, the last rows, and the row of each column's largest value.
+        every = range(stop - start)
+        peaks = [np.argmax(column == np.fmax.reduce(column)) for column in group]
+        rows = np.setdiff1d([*every[:100], *every[-FOOT:], *peaks], range(least))
+        limit = np.fmax(COINCIDENCE, last_limit / (n - start - rows) ** 3)
+        chance = _chances(group, rows, limit > COINCIDENCE, least, n)
+        if not (chance < limit).any():
             break
-        end = int(ends[agree][0])
-        found[start + end] = chance[agree][0]
-        start += end + 1
-        stop = min(n, start + 100 + 10 * end)  # the next group
+        first = np.argmax(chance < limit)
+        found[start + int(rows[first])] = chance[first]
+        start += int(rows[first]) + 1  # the next group is at most ten times as long
+        stop = min(n, start + 100 + 10 * rows[first])
     return found
 
 
-def _sums(column: NDArray, ends: NDArray) -> NDArray:
-    """Return Σ1, Σx and Σx² over the numbers above each row in `ends`."""
+def _chances(group: list, rows: NDArray, late: NDArray, least: int, n: int) -> NDArray:
+    """Return the chance that each of `rows` sums up the rows above it by accident.
+
+    `late` marks those near the end of the table, which has `n` rows.
+    """
+    values = np.array([column[rows] for column in group])  # shape (columns, rows)
+    count, total, mean, sd = np.stack([_above(c, rows) for c in group], axis=1)
+    digit, distance = _last_digit(values), abs(values - mean)
+
+    # A cell is evidence, for or against, unless it is 0 or its column is constant.
+    varies = distance + sd > digit / 2 + 1e-7 * abs(mean)
+    is_evidence = varies & (values != 0) & (count >= least)
+    equal = is_evidence & (abs(values - np.array([total, mean, sd])) <= digit / 2)
+    is_sum, is_match = equal[0], equal.any(axis=0)
+    # A last row of sums may hold a rate too, which is typical of its column.
+    is_typical = distance < 2 * sd
+    has_sum = (is_sum & ~is_typical).any(axis=0)
+    is_rate = late & has_sum & is_evidence & is_typical & ~is_match
+
+    # A match has the chance step / spread, where step is the distance between values
+    # that the cell could take. It is long for round numbers, short for an exact mean.
+    spread = np.fmin(np.fmax(sd, distance), abs(values))
+    grain = _last_digit(np.array([c[:3] for c in group]), -3).min(axis=1)[:, None]
+    step = np.fmax(digit, np.fmin(grain, _last_digit(values, -3)))
+    is_exact_mean = late & (abs(values / mean - 1) < 1e-9)
+    step = np.where(is_exact_mean, np.fmin(step, grain / count), step)
+
+    # The chances multiply. A miss counts fourfold, and r rates only (1 + r)-fold.
+    misses = (is_evidence & ~is_match & ~is_rate).sum(axis=0)
+    chance = np.fmin(1, step / spread).prod(axis=0, where=is_match)
+    chance *= 4.0**misses * (1 + is_rate.sum(axis=0))
+    if n > 3 and (is_sum == is_evidence)[:, -1].all():
+        chance[-1] = 0  # a last row of nothing but sums is never put down to chance
+    return np.where(2 * misses < is_evidence.sum(axis=0), chance, 1)
+
+
+def _above(column: NDArray, rows: NDArray) -> NDArray:
+    """Return the count, sum, mean and SD of the numbers above each of `rows`."""
     gaps = np.flatnonzero(~np.isfinite(column))
-    x, cuts = column.copy(), np.append(0, ends)
+    x, cuts = column.copy(), np.append(0, rows)
     x[gaps] = 0
+    count = rows - gaps.searchsorted(rows)
     total = np.add.reduceat(x, cuts).cumsum()[:-1]
     squares = np.add.reduceat(np.square(x, out=x), cuts).cumsum()[:-1]
-    return np.array([ends - gaps.searchsorted(ends), total, squares])
+    variance = np.fmax(squares - total * (total / count), 0) / (count - 1)
+    return np.array([count, total, total / count, np.sqrt(variance)])
 
 
 def _last_digit(values: NDArray, places: int = 0) -> NDArray:
