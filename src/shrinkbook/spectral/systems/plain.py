@@ -53,7 +53,7 @@ class System:
 def centred_rows(
     X: Any, Y: Any, weights: Array | None, intercept: bool
 ) -> tuple[Array, float, Mean]:
-    """X and Y side by side, centred (Theorem 2.6) and times √w; then Σw and the means."""
+    """[X, Y] centred (Theorem 2.6) and times √w; then Σw and the means."""
     both, mean = centre(np.concatenate([X, Y], axis=1), weights, intercept)
     if weights is None:
         return both - mean.rest, len(both), mean
