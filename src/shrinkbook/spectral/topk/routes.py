@@ -50,7 +50,8 @@ class LazySVD:
         if self.is_turned:
             U, Vt = Vt.T, np.asarray(U).T
         signs = factors.signs(Vt)
-        return U * signs, self._in_original_units(s), Vt * signs[:, None]
+        U *= signs
+        return U, self._in_original_units(s), Vt * signs[:, None]
 
     def shares(self, s: Array) -> Array:
         """σᵢ²/‖A‖² for each of the singular values `s`, without overflow."""
