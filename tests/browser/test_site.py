@@ -13,6 +13,7 @@ from tests.browser import probes
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = list(parse_toc_yaml(ROOT / "_toc.yml"))
+ON_A_PHONE = ("book/index", "book/02-ridge", "book/08-images", "book/reference/api")
 
 
 def explorers_in(name, kind="(?!hands on)"):
@@ -53,7 +54,10 @@ def test_page_on_a_light_desktop(visit, site, name):
     assert reader.overflow() == []
 
 
-@pytest.mark.parametrize("name", PAGES)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(n, marks=[] if n in ON_A_PHONE else pytest.mark.slow) for n in PAGES],
+)
 def test_page_on_a_dark_phone(visit, site, name):
     reader = visit(site, phone=True, color_scheme="dark")
     sliders = open_page(reader, name)

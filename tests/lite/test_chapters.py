@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.lite.visitor import CHAPTERS, ROOT, code_cells, printed
 
-QUICK = ("01-least-squares.ipynb", "05-svd.ipynb")
+QUICK = ("01-least-squares.ipynb",)
 NEEDS_DASK = "Dask needs a local install: it cannot run in a browser.\n"
 WIDGET = "application/vnd.jupyter.widget-view+json"
 

@@ -128,6 +128,7 @@ print(np.linalg.cond(singular, 1), np.isnan(np.linalg.inv(unknown)).all())
 """
 
 
+@pytest.mark.slow
 def test_numpy_is_right_or_raises_as_it_does_elsewhere(visitor):
     visitor.open("index.ipynb")
     assert visitor.run(LINEAR_ALGEBRA).split() == [*["True"] * 9, "inf", "True"]
@@ -205,13 +206,8 @@ def solved(name):
     return lambda source: solutions.get(source.partition("\n")[0], source)
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        pytest.param(n, marks=[] if n == "1-ridge" else pytest.mark.slow)
-        for n in names()
-    ],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", names())
 def test_an_assignment_done_in_the_browser_earns_full_marks(visitor, tmp_path, name):
     visitor.open(f"assignments/{name}/{name}.ipynb")
     visitor.edit(solved(name))

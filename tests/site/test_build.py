@@ -59,6 +59,7 @@ def test_only_changed_code_runs_again(small_book, write_page):
     assert "</span>42\n" in page(small_book, "index")
 
 
+@pytest.mark.slow
 def test_plain_jupyter_book_notices_a_change_in_the_package(small_book, write_page):
     package = shutil.copytree(PACKAGE, small_book / "src/shrinkbook")
     code = "from shrinkbook.probe import WORD; print(WORD)"
@@ -85,6 +86,7 @@ def test_a_failing_cell_is_named_and_gets_another_try(small_book, write_page):
     assert "ZeroDivisionError" not in page(small_book, "one")
 
 
+@pytest.mark.slow
 def test_a_passing_warning_is_survived_and_not_cached(small_book, write_page):
     code = ONLY_AT_FIRST.format("print('building the font cache', file=sys.stderr)")
     write_page(small_book / "book/one.ipynb", "# 1. One", code)
