@@ -19,9 +19,7 @@ from shrinkbook.spectral.systems.plain import nonzero_svd
 from shrinkbook.spectral.systems.problem import Decomposition, Problem
 
 MAX_FILLED_ENTRIES = 25_000_000  # 200 MB: a larger sparse matrix is never made dense
-CLEAR = (
-    1e-10  # a σ of this share of σ₁ stands clear of rounding, unless that is magnified
-)
+CLEAR = 1e-10  # a σ of this share of σ₁ stands clear of unmagnified rounding
 
 
 class Penalised:
