@@ -236,14 +236,15 @@ def test_lastfm_targets(reference_dir):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform != "linux", reason="ru_maxrss is in KiB on Linux")
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 def test_ten_million_plays_fit_in_four_gigabytes(pytestconfig):
     code = """
-import resource, shrinkbook as sb
+import shrinkbook as sb
 from benchmarks.music import generated_log
 plays = generated_log(500_000, 100_000, 10_000_000)
 lists = sb.svd_recommender(plays, 50).recommend_all(250, plays.users[:10_000])
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+# The peak in KiB. That of getrusage would include the parent's.
+peak = open("/proc/self/status").read().split("VmHWM:")[1].split()[0]
 print(*plays.counts.shape, len(lists), peak)
 """
     command = [sys.executable, "-c", code]

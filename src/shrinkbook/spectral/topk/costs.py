@@ -47,7 +47,8 @@ def block(A: Matrix, k: int) -> int:
         by_pairs, width = (9, 4) if A.size <= CACHED_ENTRIES else (1, 8)
     if k <= by_pairs:
         return min(k, 2)  # one alone cannot notice a repeated value
-    return 2 * width if k > 30 else width
+    fits_the_cache = A.shape[1] < 50_000
+    return 2 * width if k > 30 and fits_the_cache else width
 
 
 def lanczos_step(A: Matrix, k: int, passes: int = 2) -> float:
